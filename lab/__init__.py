@@ -1,0 +1,1 @@
+"""Installs and starts real servers on a CPU, for testing vlm-conform. Not shipped."""

@@ -1,0 +1,140 @@
+"""How each real server is installed and started on loopback."""
+
+import json
+import os
+import socket
+import subprocess
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from lab import builds, models
+from lab.toolbox import LabError, cached, run
+
+THREADS = os.environ.get("VLM_CONFORM_LAB_THREADS", "2")
+CONTEXT = "4096"
+_OLLAMA_TEMPLATE = (
+    '<|im_start|>{{ range .Messages }}{{ if eq .Role "user" }}User'
+    '{{ else if eq .Role "system" }}System{{ else }}Assistant{{ end }}'
+    ": {{ .Content }}<end_of_utterance>\n{{ end }}Assistant:"
+)
+
+
+@dataclass(frozen=True)
+class Start:
+    command: list[str | Path]
+    environment: dict[str, str] = field(default_factory=dict)
+    folder: Path | None = None
+
+
+def _torch_environment() -> dict[str, str]:
+    return {
+        "PATH": f"{builds.vllm() / 'bin'}{os.pathsep}{os.environ['PATH']}",
+        "OMP_NUM_THREADS": THREADS,
+        "HF_HUB_OFFLINE": "1",
+        "HF_HUB_DISABLE_UPDATE_CHECK": "1",
+    }
+
+
+def _vllm(model: str, port: int) -> Start:
+    # Without AVX-512, bfloat16 is emulated and several times slower than float32.
+    native_bfloat16 = "avx512" in Path("/proc/cpuinfo").read_text()
+    command: list[str | Path] = [
+        # The `vllm` command fails on the CPU wheel's package name.
+        *(builds.vllm() / "bin" / "python", "-m", "vllm.entrypoints.openai.api_server"),
+        *("--model", models.weights(model), "--served-model-name", model),
+        *("--host", "127.0.0.1", "--port", str(port), "--max-model-len", CONTEXT),
+        *("--dtype", "bfloat16" if native_bfloat16 else "float32", "--enforce-eager"),
+    ]
+    if models.takes_images(model):
+        command += ["--mm-processor-kwargs", json.dumps(models.ONE_TILE)]
+    return Start(
+        command,
+        _torch_environment()
+        | {
+            "VLLM_NO_USAGE_STATS": "1",
+            "VLLM_HOST_IP": "127.0.0.1",
+            "GLOO_SOCKET_IFNAME": "lo",
+            "VLLM_CPU_KVCACHE_SPACE": "2",
+            "VLLM_CPU_OMP_THREADS_BIND": "nobind",
+        },
+    )
+
+
+def _transformers(model: str, port: int) -> Start:
+    weights = models.one_tile_weights(model)
+    return Start(
+        [
+            *(builds.vllm() / "bin" / "transformers", "serve", weights.name),
+            *("--host", "127.0.0.1", "--port", str(port), "--device", "cpu", "--dtype", "float32"),
+        ],
+        _torch_environment(),
+        # A relative name keeps this machine's paths out of the results.
+        folder=weights.parent,
+    )
+
+
+def _llama_cpp(install: Callable[[], Path], model: str, port: int) -> Start:
+    language_model, projector = models.gguf(model)
+    return Start(
+        [
+            *(install() / "bin" / "llama-server", "-m", language_model, "--mmproj", projector),
+            *("--alias", model, "--host", "127.0.0.1", "--port", str(port)),
+            *("-c", CONTEXT, "-t", THREADS, "-fa", "off", "--metrics"),
+        ]
+    )
+
+
+def _ollama(version: str, model: str, port: int) -> Start:
+    program = builds.ollama(version) / "bin" / "ollama"
+    language_model, projector = models.gguf(model)
+
+    def environment(store: Path) -> dict[str, str]:
+        return {
+            "OLLAMA_HOST": f"127.0.0.1:{port}",
+            "OLLAMA_MODELS": str(store),
+            "OLLAMA_NO_CLOUD": "1",
+        }
+
+    def import_model(store: Path) -> None:
+        store.mkdir()
+        (store / "Modelfile").write_text(
+            f'FROM {language_model}\nFROM {projector}\nTEMPLATE """{_OLLAMA_TEMPLATE}"""\n'
+            f"PARAMETER stop <end_of_utterance>\nPARAMETER num_thread {THREADS}\n"
+        )
+        settings = [f"{name}={value}" for name, value in environment(store).items()]
+        quiet = subprocess.DEVNULL
+        with subprocess.Popen(
+            ["env", *settings, program, "serve"], stdout=quiet, stderr=quiet
+        ) as server:
+            try:
+                _wait_for_port(port)
+                run("env", *settings, program, "create", model.lower(), "-f", store / "Modelfile")
+            finally:
+                server.terminate()
+
+    return Start(
+        [program, "serve"], environment(cached(f"ollama-models/{version}-{model}", import_model))
+    )
+
+
+def _wait_for_port(port: int) -> None:
+    for _ in range(150):
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.2)
+    raise LabError(f"Ollama did not open port {port} within 30 s")
+
+
+SERVERS: dict[str, Callable[[str, int], Start]] = {
+    "vllm": _vllm,
+    "transformers": _transformers,
+    "llama.cpp-b8646": partial(_llama_cpp, partial(builds.conda_llama_cpp, "8646")),
+    "llama.cpp-b9222": partial(_llama_cpp, partial(builds.conda_llama_cpp, "9222")),
+    "llama.cpp-f5e6915": partial(_llama_cpp, builds.compiled_llama_cpp),
+    "ollama-0.9.6": partial(_ollama, "0.9.6"),
+    "ollama-0.24.0": partial(_ollama, "0.24.0"),
+}
