@@ -1,0 +1,3 @@
+from vlm_conform.cli import main
+
+main()
