@@ -1,0 +1,1 @@
+"""One timed, bounded exchange with the server. The only package that imports httpx."""
