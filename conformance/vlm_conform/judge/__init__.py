@@ -1,0 +1,1 @@
+"""Pure functions from what was sent and what came back to findings."""

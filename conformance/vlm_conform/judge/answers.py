@@ -1,0 +1,162 @@
+"""Judges one exchange: the standing checks, and then what its step expects."""
+
+from collections.abc import Callable, Sequence
+
+from vlm_conform.dialects.neutral import Choice, Reply
+from vlm_conform.judge.assessment import Assessment, Brief, Finding, Span, Trial
+from vlm_conform.judge.features import judge_comparisons, judge_options
+from vlm_conform.judge.garbage import Garbage, find_garbage
+from vlm_conform.judge.reading import numbers_in, reads
+from vlm_conform.judge.status import judge_status
+from vlm_conform.text import excerpt
+from vlm_conform.transport.exchange import Exchange
+from vlm_conform.vocabulary import Kind
+
+Whose = Callable[[str], str | None]
+"""Names the request in which a number was sent, if any."""
+
+_FAILED_FINISHES = {"error", "abort", "server_interrupted", "canceled", "parse_error"}
+# Fewer tokens than this may all be white space, or a piece of a character.
+_TINY_CAP = 8
+
+
+def assess(
+    brief: Brief, exchange: Exchange, whose: Whose, earlier: Sequence[Reply] = ()
+) -> Assessment:
+    """`earlier` holds the replies to the case's previous requests."""
+    assessment, reply = Assessment(), exchange.reply
+    judge_status(brief, exchange, assessment)
+    complete = exchange.answered and exchange.ending == "complete" and not reply.faults
+    if exchange.answered:
+        _judge_shape(brief, reply, assessment)
+    for index, choice in reply.choices.items():
+        _judge_garbage(brief, reply, index, assessment, complete=complete)
+        _judge_strangers(brief, choice, whose, assessment)
+    if reply.error and not reply.choices:
+        _judge_error_text(brief, reply.error, assessment)
+    if exchange.answered and not reply.faults and brief.expect.outcome != "refusal":
+        judge_options(brief, reply, assessment, complete=complete)
+        for choice in reply.choices.values():
+            _judge_content(brief, reply, choice, assessment)
+        judge_comparisons(brief, reply, earlier, assessment)
+    return assessment
+
+
+def _judge_shape(brief: Brief, reply: Reply, assessment: Assessment) -> None:
+    breaches = reply.faults + (reply.blemishes if brief.expect.shape == "strict" else [])
+    if breaches:
+        assessment.find(Kind.PROTOCOL, "; ".join(breaches))
+    for finish in {choice.finish for choice in reply.choices.values()} & _FAILED_FINISHES:
+        assessment.find(Kind.HTTP_ERROR, f"HTTP 200, but generation ended with '{finish}'")
+
+
+def _judge_garbage(
+    brief: Brief, reply: Reply, index: int, assessment: Assessment, *, complete: bool
+) -> None:
+    choice = reply.choices[index]
+    silent_by_right = (
+        not complete
+        or choice.tool_calls
+        or choice.finish == "content_filter"
+        or (
+            choice.finish == "length"
+            and (reply.is_thinking or (brief.cap or _TINY_CAP) < _TINY_CAP)
+        )
+        or brief.options.get("stop")
+        or brief.expect.outcome == "refusal"
+    )
+    in_answer = [
+        garbage
+        for garbage in find_garbage(choice.text, prompt=brief.prompt)
+        if not (garbage.pattern == "empty" and silent_by_right)
+    ]
+    assessment.marks[index] = [
+        Span(garbage.start, garbage.end, garbage.pattern) for garbage in in_answer
+    ]
+    where = f"choice {index}: " if len(reply.choices) > 1 else ""
+    where += "inside the error, " if reply.error is not None else ""
+    found = [(garbage, where, brief.long_answer) for garbage in in_answer]
+    found += [
+        (garbage, f"{where}in the thinking, ", True)
+        for garbage in _garbage_in(choice.reasoning, brief)
+    ]
+    for call in choice.tool_calls.values():
+        found += [
+            (garbage, f"{where}in a tool call, ", True)
+            for garbage in _garbage_in(call.arguments, brief)
+        ]
+    rambling: Finding | None = None
+    for garbage, place, may_ramble in found:
+        finding = Finding(Kind.GARBAGE, place + garbage.message)
+        if brief.expect.garbage == "diagnose":
+            assessment.excused.append(finding)
+        elif garbage.pattern == "loop" and may_ramble and reply.error is None:
+            rambling = finding
+        else:
+            assessment.findings.append(finding)
+    if rambling or brief.long_answer or choice.reasoning:
+        assessment.trials.append(
+            Trial("stays-coherent", not rambling, rambling or Finding(Kind.GARBAGE, ""))
+        )
+
+
+def _garbage_in(text: str, brief: Brief) -> list[Garbage]:
+    return find_garbage(text, prompt=brief.prompt) if text.strip() else []
+
+
+def _judge_error_text(brief: Brief, error: str, assessment: Assessment) -> None:
+    """An error may name tokens and quote the request, so only a flood that we did not send
+    counts."""
+    if not assessment.findings:
+        return
+    for garbage in _garbage_in(error, brief):
+        flood = error[garbage.start : garbage.end]
+        if (
+            garbage.pattern == "flood"
+            and flood.strip(" \n\r\t-=^~*A0\\x")
+            and flood not in brief.prompt
+        ):
+            assessment.find(Kind.GARBAGE, f"inside the error, {garbage.message}")
+
+
+def _everything_said(choice: Choice) -> str:
+    return "\n".join([choice.text, *(call.arguments for call in choice.tool_calls.values())])
+
+
+def _judge_strangers(brief: Brief, choice: Choice, whose: Whose, assessment: Assessment) -> None:
+    for number in sorted(numbers_in(f"{choice.reasoning}\n{_everything_said(choice)}")):
+        if number not in brief.shown and number not in brief.prompt and (owner := whose(number)):
+            wanted = " and ".join(content.text for content in brief.reads.values())
+            instead = f", where this image shows {wanted}" if wanted else ""
+            message = f"the answer holds {number} from another request's image ({owner}){instead}"
+            assessment.find(Kind.WRONG_IMAGE, message)
+
+
+def _judge_content(brief: Brief, reply: Reply, choice: Choice, assessment: Assessment) -> None:
+    answer, expect = _everything_said(choice), brief.expect
+    if not answer.strip() and reply.is_thinking and choice.finish in ("length", None):
+        if brief.reads or expect.contains or expect.finish == "stop":
+            assessment.doubt = "the model spent its whole token budget on thinking"
+        return
+    got = f'got "{excerpt(answer)}"'
+    for name, content in brief.reads.items():
+        miss = Finding(Kind.MISREAD, f"expected {content.text}, {got}")
+        assessment.trials.append(
+            Trial("reads", reads(answer, content, brief.shown), miss, name, content.text)
+        )
+    for phrase in expect.contains:
+        miss = Finding(Kind.MISREAD, f'expected "{excerpt(phrase)}", {got}')
+        assessment.trials.append(
+            Trial("contains", phrase.casefold() in answer.casefold(), miss, phrase)
+        )
+    if expect.finish == "stop":
+        miss = Finding(Kind.GARBAGE, f"the answer to a short question does not end: {got}")
+        assessment.trials.append(Trial("stops", choice.finish not in ("length", None), miss))
+    elif expect.finish == "length" and choice.finish == "stop":
+        # Either the cap is misreported, or the model had no more to say.
+        assessment.doubt = "the answer ended by itself before the token cap"
+    elif expect.finish and choice.finish and choice.finish != expect.finish:
+        assessment.find(
+            Kind.PROTOCOL,
+            f"expected the finish reason '{expect.finish}', got '{excerpt(choice.finish)}'",
+        )

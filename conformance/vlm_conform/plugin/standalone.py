@@ -1,0 +1,96 @@
+"""Runs the cases for the command line, which shows its own progress in place of pytest's."""
+
+import os
+
+import pytest
+
+from vlm_conform.plugin.controller import Controller
+from vlm_conform.plugin.isolation import run_isolated_pytest
+from vlm_conform.reports.terminal import ProgressDisplay, say
+from vlm_conform.results.model import CaseResult, Results
+from vlm_conform.runner.facts import Connection
+from vlm_conform.runner.run import Run
+from vlm_conform.settings import Settings
+from vlm_conform.signals import ignore_termination, interrupt_on_termination
+from vlm_conform.text import counted, excerpt
+
+
+def run_cases(settings: Settings, *, quiet: bool = False) -> Results:
+    """Run the selected cases and write the reports."""
+    restore_signals = interrupt_on_termination()
+    try:
+        run = Run(settings)
+        try:
+            controller = _StandaloneController(run, quiet)
+            if settings.launch and not quiet:
+                say("Starting the server...")
+            run_isolated_pytest(_arguments(settings), controller)
+            ignore_termination()
+            return controller.finish()
+        finally:
+            ignore_termination()
+            run.close()
+    finally:
+        restore_signals()
+
+
+def _arguments(settings: Settings) -> list[str]:
+    arguments = ["-p", "vlm_conform.plugin"]
+    if settings.keyword:
+        arguments.append(f"-k={settings.keyword}")
+    if settings.workers > 1:
+        arguments += [
+            "-p",
+            "xdist.plugin",
+            f"-n{settings.workers}",
+            "--maxschedchunk=1",
+            "--max-worker-restart=0",
+        ]
+    return arguments
+
+
+class _StandaloneController(Controller):
+    def __init__(self, run: Run, quiet: bool) -> None:
+        super().__init__(run)
+        self._quiet = quiet
+        self._display: ProgressDisplay | None = None
+
+    def on_begin(self) -> None:
+        connection = self.run.state.get("connection", Connection)
+        if self._quiet or connection is None:
+            return
+        profile, settings = connection.profile, self.run.settings
+        server = " ".join(filter(None, (profile.family, profile.version)))
+        model = excerpt(settings.redactor(os.environ)(profile.model))
+        say(
+            f"{counted(len(self.run.selected), 'case')}; server {server}; model "
+            f"{model}; seed {settings.seed}"
+        )
+        self._display = ProgressDisplay(len(self.run.selected))
+
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        if self._display:
+            self._display.started(nodeid.partition("::")[2])
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.when != "call":
+            return
+        name = report.nodeid.partition("::")[2]
+        result = self.run.state.get(f"result/{name}", CaseResult)
+        if result is None:
+            cause = (
+                report.longreprtext
+                if os.environ.get("VLM_CONFORM_DEBUG")
+                else report.longreprtext.strip().splitlines()[-1]
+            )
+            self.run.state.halt(
+                self.run.settings.redactor(os.environ)(
+                    f"a defect in vlm-conform itself stopped {name}: {cause}"
+                )
+            )
+        elif self._display:
+            self._display.finished(result)
+
+    def pytest_unconfigure(self) -> None:
+        if self._display:
+            self._display.close()

@@ -1,0 +1,1 @@
+"""One module for each way of showing results. Each works from the results document alone."""

@@ -1,0 +1,42 @@
+"""The files of a report folder."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from vlm_conform.errors import InputError
+from vlm_conform.results.model import Results
+from vlm_conform.results.storage import FILE_NAME, save_results
+
+HTML_REPORT = "report.html"
+JUNIT_REPORT = "junit.xml"
+ARTIFACTS = "artifacts"
+# Marks an `artifacts` folder as ours to empty.
+_STAMP = ".vlm-conform"
+
+
+def prepare_folder(folder: Path) -> None:
+    """Prove that the folder is writable, and clear out what could pass for this run's reports."""
+    artifacts = folder / ARTIFACTS
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+        if (artifacts / _STAMP).exists():
+            shutil.rmtree(artifacts)
+        elif artifacts.exists() and any(artifacts.iterdir()):
+            hint = "Move it away, or choose another --report-dir."
+            raise InputError(
+                "holds files that vlm-conform did not write", place=str(artifacts), hint=hint
+            )
+        for name in (FILE_NAME, HTML_REPORT, JUNIT_REPORT):
+            (folder / name).unlink(missing_ok=True)
+        artifacts.mkdir(exist_ok=True)
+        (artifacts / _STAMP).touch()
+    except OSError as cause:
+        raise InputError(
+            f"the report folder cannot be written ({cause.strerror})", place=str(folder)
+        ) from None
+
+
+def write_reports(results: Results, folder: Path) -> None:
+    save_results(results, folder / FILE_NAME)

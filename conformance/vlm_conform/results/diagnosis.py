@@ -1,0 +1,4 @@
+from vlm_conform.results.model import CaseResult
+
+
+def diagnose_the_rest(cases: list[CaseResult]) -> None: ...

@@ -1,0 +1,1 @@
+"""Takes cases from the catalogue to their results."""

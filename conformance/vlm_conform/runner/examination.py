@@ -1,0 +1,205 @@
+"""From the first try of a case to its verdict. Extra requests are spent only after a miss."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from vlm_conform.judge.assessment import Finding
+from vlm_conform.judge.statistics import Tally, is_significant
+from vlm_conform.results.model import Rate
+from vlm_conform.runner.attempt import Attempt, Bench
+from vlm_conform.runner.conclusion import Conclusion, distinct
+from vlm_conform.runner.misses import Suspicion, dropped_image, suspicions
+from vlm_conform.runner.twins import never_reached_the_model, try_twin, up_to
+from vlm_conform.vocabulary import Verdict
+
+# Hard evidence is tried this often in all, to tell a steady fault from a flaky one.
+_TRIES_FOR_A_RATE = 3
+# Enough to prove a steady fault behind a model that misreads one card in five.
+_MAX_TRIES = 24
+# A long case is not repeated past this many requests.
+_MAX_REQUESTS = 160
+_MAX_TWIN_TRIES = 40
+_MISSES_WITHOUT_A_TWIN = 3
+_WEAK_TWIN_RATE = 0.4
+_SIMILAR_RATES = 0.1
+
+
+def examine(bench: Bench, cases_in_run: int) -> Conclusion:
+    first = bench.attempt()
+    if first.findings and not first.grave and not bench.case.spec.destructive:
+        _measure_rate(bench)
+    return settled(bench) or _Inquiry(bench, cases_in_run).conclude()
+
+
+def settled(bench: Bench) -> Conclusion | None:
+    """The verdict, if hard evidence or a refusal has decided it. No later try erases evidence."""
+    attempts, tries = bench.made("case", "control"), bench.made("case")
+    dropped = dropped_image(tries)
+    findings = [finding for attempt in attempts for finding in _located(attempt)] + (
+        [dropped] if dropped else []
+    )
+    if findings:
+        judged = [attempt for attempt in tries if attempt.findings or not attempt.unjudged]
+        failed = sum(
+            bool(attempt.findings or (dropped and not attempt.clean)) for attempt in judged
+        )
+        return Conclusion(
+            Verdict.FAIL,
+            findings=distinct(findings),
+            rate=Rate(failed, len(judged)) if failed else None,
+        )
+    if unjudged := next((attempt.unjudged for attempt in attempts if attempt.unjudged), None):
+        return Conclusion(Verdict.BLOCKED, unjudged)
+    if declined := next((attempt.declined for attempt in tries if attempt.declined), None):
+        return Conclusion(Verdict.UNSUPPORTED, declined)
+    return None
+
+
+def _located(attempt: Attempt) -> list[Finding]:
+    def place(number: int) -> str:
+        if attempt.role == "control":
+            return "in the plain twin, "
+        return f"request {number}: " if len(attempt.calls) > 1 else ""
+
+    return [
+        Finding(finding.kind, place(call.number) + finding.message, finding.evidence)
+        for call in attempt.calls
+        for finding in call.assessment.findings
+    ]
+
+
+def _measure_rate(bench: Bench) -> None:
+    for _ in range(_TRIES_FOR_A_RATE - 1):
+        if _has_spent(bench) or (again := bench.attempt()).grave or again.unjudged:
+            return
+
+
+def _has_spent(bench: Bench) -> bool:
+    tries = bench.made("case")
+    return len(tries) >= _MAX_TRIES or (
+        len(tries) > 1 and sum(len(one.calls) for one in tries) >= _MAX_REQUESTS
+    )
+
+
+class _Inquiry:
+    """Retries a case and its twin on fresh content, until every miss is explained."""
+
+    def __init__(self, bench: Bench, cases_in_run: int) -> None:
+        self._bench = bench
+        self._cases_in_run = cases_in_run
+        self._twins: defaultdict[object, Tally] = defaultdict(Tally)
+        self._explained: set[object] = set()
+
+    def conclude(self) -> Conclusion:
+        bench = self._bench
+        while True:
+            found, checks = suspicions(bench.made("case"))
+            found = [suspicion for suspicion in found if suspicion.key not in self._explained]
+            if not found:
+                return self._without_misses()
+            conclusion = self._weigh(found[0], checks)
+            if conclusion := settled(bench) or conclusion:
+                return conclusion
+            if found[0].key in self._explained:
+                continue
+            last = max(found, key=lambda suspicion: suspicion.call.round).call
+            whole = any(suspicion.pooled for suspicion in found)
+            bench.attempt(
+                bench.plan if whole else replace(bench.plan, script=up_to(bench.case.script, last))
+            )
+            if conclusion := settled(bench):
+                return conclusion
+
+    def _without_misses(self) -> Conclusion:
+        bench = self._bench
+        first = bench.made("case")[0]
+        if excused := distinct(
+            finding for call in first.calls for finding in call.assessment.excused
+        ):
+            return Conclusion(
+                Verdict.INCONCLUSIVE,
+                "the request leaves the model free to produce garbage",
+                excused,
+            )
+        if first.doubt:
+            return Conclusion(Verdict.INCONCLUSIVE, first.doubt)
+        trials = [trial for call in bench.calls("case") for trial in call.assessment.trials]
+        misses = sum(not trial.hit for trial in trials)
+        notes = [f"The model missed {misses} of {len(trials)} checks, too few to blame the server."]
+        return Conclusion(Verdict.PASS, notes=notes if misses else [])
+
+    def _weigh(self, suspicion: Suspicion, checks: int) -> Conclusion | None:
+        bench, trial, tally = self._bench, suspicion.trial, suspicion.tally
+        rate = Rate(tally.misses, tally.tries)
+        unproven = Conclusion(
+            Verdict.INCONCLUSIVE,
+            f"missed {tally.misses} of {tally.tries}, and the model may be why: "
+            f"{trial.miss.message}",
+            rate=rate,
+        )
+        content = suspicion.call.brief.reads.get(trial.image)
+        if trial.skill == "reads" and content and content.kind in bench.line.abilities.illegible:
+            return Conclusion(
+                Verdict.INCONCLUSIVE, f"the model cannot read a plain {content.kind} card"
+            )
+        if (
+            trial.skill in ("contains", "repeats")
+            or bench.case.spec.control != "plain"
+            or not self._is_fresh()
+        ):
+            if suspicion.pooled:
+                self._explained.add(suspicion.key)
+            elif tally.misses >= _MISSES_WITHOUT_A_TWIN or _has_spent(bench):
+                return self._without_a_twin(suspicion, rate) or unproven
+            return None
+        if tally.misses < 2:
+            return unproven if _has_spent(bench) else None
+        twin = self._twins[suspicion.key]
+        comparisons = self._cases_in_run * checks
+        while twin.tries < min(tally.tries, _MAX_TWIN_TRIES) and not _is_weak(twin):
+            if (hit := try_twin(bench, suspicion.call, trial)) is None or settled(bench):
+                return unproven
+            twin.add(hit)
+            if is_significant(tally, twin, comparisons):
+                break
+        unproven.control = control = Rate(twin.misses, twin.tries)
+        if is_significant(tally, twin, comparisons):
+            evidence = (
+                f"Missed {tally.misses} of {tally.tries} on fresh content; its plain twin "
+                f"missed {twin.misses} of {twin.tries}."
+            )
+            return Conclusion(
+                Verdict.FAIL,
+                findings=[Finding(trial.miss.kind, trial.miss.message, (evidence,))],
+                rate=rate,
+                control=control,
+            )
+        like_its_twin = tally.miss_rate <= twin.miss_rate + _SIMILAR_RATES
+        if suspicion.pooled and tally.miss_rate < 0.5 and (like_its_twin or _is_weak(twin)):
+            self._explained.add(suspicion.key)
+        elif _is_weak(twin):
+            unproven.reason = (
+                f"the model also missed {twin.misses} of {twin.tries} in the plain twin: "
+                f"{trial.miss.message}"
+            )
+            return unproven
+        elif _has_spent(bench):
+            return unproven
+        return None
+
+    def _is_fresh(self) -> bool:
+        """A retry of a fixed picture repeats the model's answer, and proves nothing new."""
+        return any(image.has_content for image in self._bench.case.script.images.values())
+
+    def _without_a_twin(self, suspicion: Suspicion, rate: Rate) -> Conclusion | None:
+        finding: Finding | None = None
+        if suspicion.trial.skill in ("contains", "repeats"):
+            # The case's author vouches for `contains`, and no model is too weak to repeat itself.
+            finding = suspicion.trial.miss
+        elif suspicion.trial.skill == "reads" and self._bench.case.spec.control == "tokens":
+            finding = never_reached_the_model(self._bench, suspicion.call, suspicion.trial)
+        return Conclusion(Verdict.FAIL, findings=[finding], rate=rate) if finding else None
+
+
+def _is_weak(twin: Tally) -> bool:
+    return twin.misses >= 3 and twin.miss_rate >= _WEAK_TWIN_RATE

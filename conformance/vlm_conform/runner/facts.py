@@ -1,0 +1,27 @@
+"""What a run has learnt about its server and model, and tells its workers."""
+
+from msgspec import Struct
+
+from vlm_conform.media.content import ContentKind
+from vlm_conform.servers.identify import Profile
+
+
+class Connection(Struct, frozen=True, kw_only=True):
+    profile: Profile
+    port: int = 0
+    generation: int = 0
+    """Counts the restarts of a launched server."""
+    media_url: str = ""
+    log: str | None = None
+
+
+class Abilities(Struct, frozen=True, kw_only=True):
+    """Measured by calibration. Before it, nothing is known."""
+
+    auto: ContentKind = "number"
+    illegible: tuple[ContentKind, ...] = ()
+    flawless: bool = False
+    """No plain card was misread."""
+    request_seconds: float | None = None
+    answer_tokens: int = 16
+    thinking_room: int = 0

@@ -1,0 +1,1 @@
+"""Identifies, watches and launches a server."""

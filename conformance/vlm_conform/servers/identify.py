@@ -1,0 +1,175 @@
+"""Finds out which server and model stand behind an endpoint."""
+
+import time
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from vlm_conform.errors import InputError, UnjudgedError
+from vlm_conform.files.typed import convert
+from vlm_conform.files.yaml_tree import read_documents
+from vlm_conform.text import excerpt, suggestion, well_formed
+from vlm_conform.transport.body import parse_json
+from vlm_conform.transport.client import Client
+from vlm_conform.transport.exchange import Exchange
+
+UNKNOWN = "unknown"
+_STARTING = (502, 503)
+_POLL_SECONDS = 0.25
+_SIDE_ROUTE_SECONDS = 2.0
+_SMALLEST_CONTEXT = 256
+
+
+class Profile(Struct, frozen=True, kw_only=True):
+    family: str = UNKNOWN
+    version: str | None = None
+    model: str = ""
+    context_length: int | None = None
+    image_limit: int | None = None
+    marker: str | None = None
+    """The text that this process takes for an image's place, if it tells."""
+
+
+class _Family(Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    owner: str | None = None
+    signature: str | None = None
+    version: tuple[str, ...] = ()
+    context: tuple[str, ...] = ()
+    image_limit: tuple[str, ...] = ()
+    marker: tuple[str, ...] = ()
+
+
+def wait_until_up(
+    client: Client, seconds: float, check: Callable[[], None] = lambda: None
+) -> Exchange:
+    """The reply of /v1/models. `check` may raise to stop the wait."""
+    deadline = time.monotonic() + seconds
+    while True:
+        exchange = client.fetch("/v1/models", seconds=3.5)
+        if exchange.ending == "complete" and exchange.status not in _STARTING:
+            return exchange
+        check()
+        if time.monotonic() >= deadline:
+            return exchange
+        time.sleep(_POLL_SECONDS)
+
+
+def unreachable(client: Client, exchange: Exchange, waited: float) -> UnjudgedError | None:
+    """Why no request to this endpoint can work, if that is so."""
+    place = client.redact(client.endpoint.api)
+    starting = exchange.status in _STARTING
+    if starting or (exchange.status is None and exchange.ending != "complete"):
+        detail = (
+            exchange.detail
+            if exchange.ending != "stalled"
+            else "it accepts connections and says nothing"
+        )
+        reason = (
+            f"the server is not ready (HTTP {exchange.status})"
+            if starting
+            else f"cannot be reached ({excerpt(detail)})"
+        )
+        hint = "Check the address. If the server is still starting, use --wait SECONDS."
+        return UnjudgedError(
+            reason + (f" after {waited:g} s" if waited else ""), place=place, hint=hint
+        )
+    if exchange.status in (401, 403, 407):
+        hint = "Give the key with VLM_CONFORM_API_KEY or --api-key."
+        return UnjudgedError(
+            f"the key is missing or was refused (HTTP {exchange.status})", place=place, hint=hint
+        )
+    if 300 <= (exchange.status or 0) < 400:
+        target = excerpt(exchange.headers.get("location", "nowhere"))
+        hint = "Redirects are never followed. If you trust that address, give it as --endpoint."
+        return UnjudgedError(f"redirects to {target}", place=place, hint=hint)
+    return None
+
+
+def served_models(exchange: Exchange) -> dict[str, dict[str, Any]]:
+    try:
+        entries = _dig(parse_json(exchange.raw), "data") if exchange.answered else None
+    except ValueError:
+        return {}
+    return {
+        well_formed(entry["id"]): entry
+        for entry in (entries if isinstance(entries, list) else ())
+        if isinstance(entry, dict) and isinstance(entry.get("id"), str)
+    }
+
+
+def unknown_model(client: Client, model: str, served: list[str]) -> UnjudgedError:
+    near = suggestion(model, served)
+    listing = f"Served: {_listed(client, served)}." if served else "The server lists no models."
+    hint = f"{listing} {client.redact(near)}" if near.startswith("Did") else listing
+    return UnjudgedError(f"the server does not serve the model '{model}'", hint=hint)
+
+
+def choose_model(client: Client, exchange: Exchange, wanted: str | None) -> str:
+    served = list(served_models(exchange))
+    if wanted and served and not {wanted, f"{wanted}:latest"} & set(served):
+        raise unknown_model(client, wanted, served)
+    if wanted or len(served) == 1:
+        return wanted or served[0]
+    if served:
+        raise InputError(
+            f"the server has {len(served)} models: {_listed(client, served)}",
+            hint="Choose one with --model.",
+        )
+    raise UnjudgedError(
+        f"lists no model (HTTP {exchange.status} from /models)",
+        place=client.redact(client.endpoint.api),
+        hint="Check the address, or name the model with --model.",
+    )
+
+
+def identify(client: Client, exchange: Exchange, model: str) -> Profile:
+    served = served_models(exchange)
+    entry = served.get(model) or served.get(f"{model}:latest") or {}
+    page = cache(lambda route: client.fetch_json(route, seconds=_SIDE_ROUTE_SECONDS))
+
+    def first(places: tuple[str, ...], kind: type) -> Any:
+        values = (_dig(page(route), path) for route, path in map(str.split, places))
+        found = next((value for value in values if type(value) is kind), None)
+        return client.redact(excerpt(found, 80)) if isinstance(found, str) else found
+
+    families = _families()
+    family = next((f for f in families if f.owner and f.owner == entry.get("owned_by")), None)
+    family = family or next(
+        (
+            f
+            for f in families
+            if (first((f.signature,), dict) if f.signature else first(f.version, str))
+        ),
+        _Family(UNKNOWN),
+    )
+    context = first(family.context, int) or entry.get("max_model_len")
+    return Profile(
+        family=family.name,
+        version=first(family.version, str),
+        model=model,
+        context_length=context if type(context) is int and context >= _SMALLEST_CONTEXT else None,
+        image_limit=first(family.image_limit, int),
+        marker=first(family.marker, str),
+    )
+
+
+def _families() -> list[_Family]:
+    path = Path(__file__).with_name("families.yaml")
+    return convert(read_documents(path)[0], list[_Family], path)
+
+
+def _listed(client: Client, models: list[str]) -> str:
+    return excerpt(client.redact(", ".join(models)), 2000)
+
+
+def _dig(value: object, path: str) -> object:
+    for step in path.split("."):
+        if isinstance(value, list):
+            value = dict(enumerate(value)).get(int(step)) if step.isdigit() else None
+        else:
+            value = value.get(step) if isinstance(value, dict) else None
+    return value

@@ -1,0 +1,61 @@
+"""The part of a server's log that belongs to one case."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+from vlm_conform.judge.phrases import means
+from vlm_conform.redaction import Redactor
+from vlm_conform.text import shorten
+
+_MAX_BYTES = 2**20
+_MAX_LINES = 30
+_MAX_LINE_LENGTH = 400
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_DIGITS = re.compile(r"\d+")
+_LOOPING = 4
+
+
+class ServerLog:
+    def __init__(self, path: Path | None, redact: Redactor) -> None:
+        self._path = path
+        self._redact = redact
+
+    def position(self) -> int:
+        try:
+            return self._path.stat().st_size if self._path else 0
+        except OSError:
+            return 0
+
+    def since(self, position: int) -> list[str]:
+        """The last lines, and any that tell of a crash. A line that loops stands once, counted."""
+        lines = self._lines(position)
+        repeats = Counter(_DIGITS.sub("", line) for line in lines)
+        kept: list[str] = []
+        for line in reversed(lines):
+            count = repeats[shape := _DIGITS.sub("", line)]
+            if count >= _LOOPING:
+                repeats[shape] = 0
+                kept.append(f"{line} [{count} times]")
+            elif count:
+                kept.append(line)
+        telling = [
+            line
+            for line in kept[_MAX_LINES:]
+            if means(line, "crash") or means(line, "kv-cache-full")
+        ]
+        return [*kept[:_MAX_LINES], *telling[-5:]][::-1]
+
+    def _lines(self, position: int) -> list[str]:
+        if self._path is None:
+            return []
+        end = self.position()
+        try:
+            with self._path.open("rb") as file:
+                # A log that has shrunk was rotated, and all of it is new.
+                file.seek(max(position if position <= end else 0, end - _MAX_BYTES))
+                text = file.read(_MAX_BYTES).decode(errors="replace")
+        except OSError:
+            return []
+        lines = self._redact(_COLOUR.sub("", text)).splitlines()
+        return [shorten(line.rstrip(), _MAX_LINE_LENGTH) for line in lines if line.strip()]
