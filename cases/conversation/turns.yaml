@@ -1,0 +1,37 @@
+id: conversation/growing
+title: Each new turn of a conversation brings its own image
+level: required
+suite: standard
+why: The earlier turns come from the cache, images and all, and the new image must follow them.
+sources:
+  - https://github.com/vllm-project/vllm/issues/7068
+  - https://github.com/vllm-project/vllm/issues/13513
+control: tokens
+images: {a: {card: auto}, b: {card: auto}}
+steps:
+  - {user: [{ask: a}, {image: a}], expect: {reads: a}}
+  - {follows: true, user: [{ask: b}, {image: b}], expect: {reads: b}}
+---
+id: conversation/image-in-earlier-turn
+title: An image from an earlier turn is still there
+level: required
+suite: standard
+why: Users ask about a picture after they have sent it. Converters look only at the last message.
+sources: [https://github.com/Blaizzy/mlx-vlm/issues/1084, https://github.com/openai/openai-openapi]
+dialects: [chat, responses, messages, ollama]
+images: {a: {card: auto}}
+steps:
+  - messages: [{user: [{image: a}, Here is a picture.]}, {assistant: I see it.}]
+    user: [{ask: a}]
+    expect: {reads: a}
+---
+id: conversation/image-after-text-turns
+title: An image that comes late in a conversation is read
+level: required
+suite: standard
+why: Some templates make room for an image only in the first turn.
+sources: [https://github.com/EricLBuehler/mistral.rs/issues/1008]
+images: {a: {card: auto}}
+steps:
+  - messages: [{user: Hello.}, {assistant: "Hello! How can I help?"}]
+    read: a
