@@ -97,6 +97,13 @@ class ImageSpec(Spec, frozen=True):
         return int(width), int(height)
 
     @property
+    def recodes(self) -> bool:
+        """Whether a file is to be stored anew, and not sent as it is."""
+        changes = (self.size, self.format, self.orientation, self.frames, self.file_size)
+        still = self.format not in VIDEO_FORMATS
+        return still and (any(changes) or bool(self.disguise) or self.mode != "rgb")
+
+    @property
     def has_content(self) -> bool:
         return self.card not in (None, "blank")
 

@@ -3,13 +3,20 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from vlm_conform.catalog.model import CALIBRATION, DIALECT_PROBE, Case, CaseFile
-from vlm_conform.catalog.rules import problems
+from msgspec.structs import replace
+
+from vlm_conform.catalog.model import CALIBRATION, DIALECT_PROBE, Case, CaseFile, Script
+from vlm_conform.catalog.rules import problems, url_clash
 from vlm_conform.catalog.script import script_of
+from vlm_conform.catalog.variables import Filler
 from vlm_conform.catalog.variations import Variation, variations
 from vlm_conform.errors import InputError
+from vlm_conform.files.disk import files_under, require
 from vlm_conform.files.typed import convert
 from vlm_conform.files.yaml_tree import Items, Table, line_of, read_documents
+
+# About a day of a fast server's time.
+MAX_REQUESTS_IN_A_FILE = 100_000
 
 
 def load_cases(paths: Sequence[Path], *, always_calibrated: bool = False) -> list[Case]:
@@ -18,14 +25,10 @@ def load_cases(paths: Sequence[Path], *, always_calibrated: bool = False) -> lis
 
 
 def _case_files(path: Path) -> list[Path]:
+    require(path)
     if not path.is_dir():
         return [path]
-    files = sorted(
-        file
-        for file in path.rglob("*")
-        if file.suffix.lower() in (".yaml", ".yml")
-        and not any(part.startswith(".") for part in file.relative_to(path).parts)
-    )
+    files = files_under(path, (".yaml", ".yml"))
     if not files:
         raise InputError("holds no .yaml or .yml file", place=str(path))
     return files
@@ -33,29 +36,40 @@ def _case_files(path: Path) -> list[Path]:
 
 def _load_file(path: Path, always_calibrated: bool) -> Iterator[Case]:
     documents = read_documents(path)
-    if not documents:
+    if not any(documents):
         raise InputError("holds no case", place=f"{path}:1")
+    filler, requests = Filler(path), 0
     for document in documents:
         for entry in document if isinstance(document, Items) else [document]:
             if not isinstance(entry, Table):
                 raise InputError(
                     "a case is a mapping with 'id' and 'steps'", place=f"{path}:{entry.line}"
                 )
-            for variation in variations(entry, path):
-                yield from _cases(variation, path, always_calibrated)
+            for variation in variations(entry, filler):
+                for case in _cases(variation, path, always_calibrated):
+                    requests += len(case.script.steps)
+                    if requests > MAX_REQUESTS_IN_A_FILE:
+                        problem = (
+                            f"sends more than the limit of {MAX_REQUESTS_IN_A_FILE:,} requests"
+                        )
+                        raise InputError(problem, place=f"{path}:{entry.line}")
+                    yield case
 
 
-def _checked(tree: Table, path: Path) -> CaseFile:
+def _checked(tree: Table, path: Path) -> tuple[CaseFile, Script]:
     spec = convert(tree, CaseFile, path)
     for where, problem, hint in problems(spec, path.parent):
         raise InputError(problem, place=f"{path}:{line_of(tree, where)}", hint=hint)
-    return spec
+    script = script_of(spec)
+    if clash := url_clash(script):
+        hint = "Give each its own 'url: {path: ...}'."
+        raise InputError(clash, place=f"{path}:{line_of(tree, ['images'])}", hint=hint)
+    return replace(spec, servers=tuple(name.lower() for name in spec.servers)), script
 
 
 def _cases(variation: Variation, path: Path, always_calibrated: bool) -> Iterator[Case]:
-    spec = _checked(variation.tree, path)
-    script = script_of(spec)
-    twin = script_of(_checked(variation.twin, path)) if variation.twin else None
+    spec, script = _checked(variation.tree, path)
+    twin = _checked(variation.twin, path)[1] if variation.twin else None
     if twin and len(twin.steps) != len(script.steps):
         place = f"{path}:{variation.tree.line}"
         raise InputError("the twin must send as many requests as the case", place=place)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from vlm_conform.catalog.loader import load_cases
 from vlm_conform.catalog.model import CALIBRATION, Case
@@ -17,6 +18,7 @@ from vlm_conform.vocabulary import Suite
 
 # `--cases builtin` names the shipped catalogue, so that it can run beside a user's own.
 BUILTIN = "builtin"
+MAX_CHAIN_OF_NEEDS = 100
 _PREREQUISITE_FOLDERS = ("calibration", "dialect")
 
 
@@ -68,11 +70,14 @@ def _by_id(cases: list[Case]) -> dict[str, Case]:
             if first is not case:
                 problem = f"the id '{name}' is already used at {first.file}:{first.line}"
                 raise InputError(problem, place=f"{case.file}:{case.line}")
-    return {case.id: case for case in cases}
+    renamed = {name: case.id for name, case in named.items() if name != case.id}
+    return {
+        case.id: replace(case, needs=tuple(renamed.get(need, need) for need in case.needs))
+        for case in cases
+    }
 
 
-def _ordered(cases: dict[str, Case]) -> dict[str, Case]:
-    """Calibration, then cases that share the server, those that need it alone, and harmful ones."""
+def _check_needs(cases: dict[str, Case]) -> None:
     for case in cases.values():
         for need in case.needs:
             place = f"{case.file}:{case.line}"
@@ -86,12 +91,24 @@ def _ordered(cases: dict[str, Case]) -> dict[str, Case]:
                     f"'needs' names '{need}', which runs later", place=place, hint=hint
                 )
     try:
-        graphlib.TopologicalSorter({name: case.needs for name, case in cases.items()}).prepare()
+        sorter = graphlib.TopologicalSorter({name: case.needs for name, case in cases.items()})
+        prerequisites_first = list(sorter.static_order())
     except graphlib.CycleError as cause:
         circle = cause.args[1]
         first = cases[circle[0]]
         problem = f"'needs' goes in a circle: {' -> '.join(circle)}"
         raise InputError(problem, place=f"{first.file}:{first.line}") from None
+    depths: dict[str, int] = {}
+    for case in map(cases.__getitem__, prerequisites_first):
+        depths[case.id] = 1 + max((depths[need] for need in case.needs), default=0)
+        if depths[case.id] > MAX_CHAIN_OF_NEEDS:
+            problem = f"'needs' makes a chain longer than the limit of {MAX_CHAIN_OF_NEEDS} cases"
+            raise InputError(problem, place=f"{case.file}:{case.line}")
+
+
+def _ordered(cases: dict[str, Case]) -> dict[str, Case]:
+    """Calibration, then cases that share the server, those that need it alone, and harmful ones."""
+    _check_needs(cases)
     ordered: dict[str, Case] = {}
 
     def add(case: Case) -> None:

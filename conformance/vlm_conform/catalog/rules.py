@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterator
 from pathlib import Path
 
-from vlm_conform.catalog.images import MAX_PIXELS, VIDEO_FORMATS, ImageSpec
-from vlm_conform.catalog.model import CaseFile, Part, Step
+from vlm_conform.catalog.image_rules import image_flaws, missing_file
+from vlm_conform.catalog.images import VIDEO_FORMATS
+from vlm_conform.catalog.model import CaseFile, Part, Script, Step
 from vlm_conform.text import suggestion
 
 MAX_REQUESTS = 5000
@@ -16,21 +17,14 @@ Where = tuple[str | int, ...]
 Problem = tuple[Where, str, str]
 
 _PART_KINDS = ("image", "video", "embeds", "ask", "filler", "marker", "raw")
-_MODES_OF_FORMAT = {
-    "jpeg": {"rgb", "grey", "cmyk"},
-    "webp": {"rgb", "alpha", "opaque-alpha"},
-    "gif": {"rgb", "grey", "palette", "palette-trns"},
-    "bmp": {"rgb", "grey", "palette", "1-bit"},
-    "tiff": {"rgb", "grey", "palette", "1-bit", "16-bit", "cmyk", "alpha", "opaque-alpha"},
-    **{video: {"rgb"} for video in VIDEO_FORMATS},
-}
 
 
 def problems(spec: CaseFile, folder: Path) -> Iterator[Problem]:
     for name, image in spec.images.items():
-        for key, problem, hint in _image_problems(image, spec, folder):
+        for key, problem, hint in image_flaws(image, spec.images, folder):
             yield ("images", name, key), problem, hint
     sent = 0
+    history: set[str] = set()
     for index, step in enumerate(spec.steps):
         where: Where = ("steps", index)
         if step.together and step != Step(together=step.together, repeat=step.repeat):
@@ -46,9 +40,16 @@ def problems(spec: CaseFile, folder: Path) -> Iterator[Problem]:
                     "'together' cannot hold 'together' or 'follows'",
                     "",
                 )
-            yield from _step_problems(member, (*where, "together", position), spec, folder, sent)
+            place = (*where, "together", position)
+            yield from _step_problems(member, place, spec, folder, sent)
+            yield from _sight_problems(member, place, spec, set())
+        # A step that follows one with `fresh` content does not know those images by name.
+        history = history if step.follows else set()
         if not step.together:
             yield from _step_problems(step, where, spec, folder, sent)
+            yield from _sight_problems(step, where, spec, set() if step.fresh else history)
+        last = step.together[-1] if step.together else step
+        history |= set() if last.fresh else _shown(last)
         width = sum(member.repeat for member in step.together) or 1
         sent += width * step.repeat
         if width > MAX_TOGETHER:
@@ -57,56 +58,23 @@ def problems(spec: CaseFile, folder: Path) -> Iterator[Problem]:
             yield where, f"sends more than the limit of {MAX_REQUESTS} requests", ""
 
 
-def _image_problems(
-    image: ImageSpec, spec: CaseFile, folder: Path
-) -> Iterator[tuple[str, str, str]]:
-    if not (image.card or image.fixture or image.file or image.like):
-        yield "card", "an image needs 'card', 'fixture', 'file' or 'like'", "Try {card: number}."
-    if image.file and (image.card or image.fixture or image.like):
-        yield "file", "'file' cannot be combined with 'card', 'fixture' or 'like'", ""
-    if image.file:
-        yield from (("file", *missing) for missing in _missing_file(folder, image.file))
-    if image.like:
-        original = spec.images.get(image.like)
-        if original is None:
-            yield "like", f"no image is named '{image.like}'", suggestion(image.like, spec.images)
-        elif not original.has_content or image.card:
-            yield "like", "'like' stands in place of 'card', and names an image that has a card", ""
-    if image.colour and image.card != "colour":
-        yield "colour", "'colour' needs 'card: colour'", ""
-    if math.prod(image.dimensions or (1,)) * (image.frames or 1) > MAX_PIXELS * (
-        10 if image.frames else 1
-    ):
-        yield "size", f"is larger than the limit of {MAX_PIXELS:,} pixels", ""
-    stored_as = image.format or "png"
-    modes = _MODES_OF_FORMAT.get(stored_as)
-    if (image.mode not in modes) if modes else (image.mode == "cmyk"):
-        yield (
-            "mode",
-            f"{stored_as} cannot store the mode '{image.mode}'",
-            "Choose another 'format'.",
-        )
-    if image.orientation and stored_as not in ("jpeg", "png", "webp", "tiff"):
-        yield "orientation", f"{stored_as} cannot store an orientation", "Use 'format: jpeg'."
-    if image.frames and stored_as in ("jpeg", "bmp"):
-        yield "frames", f"{stored_as} cannot store frames", ""
-    if image.file_size and stored_as not in ("png", "jpeg"):
-        yield "file_size", "only PNG and JPEG can be padded", ""
-    if image.disguise == "palette" and image.mode not in ("grey", "palette"):
-        yield "disguise", "'disguise: palette' needs the mode grey or palette", ""
+def url_clash(script: Script) -> str | None:
+    """The later of two images behind one URL replaces the earlier, which is then never seen."""
+    if not any(image.url for image in script.images.values()):
+        return None
+    holders: dict[str, str] = {}
+    for steps in script.rounds:
+        holders = holders if steps[0].follows else {}
+        for name in sorted({name for step in steps for name in _shown(step)}):
+            url = script.images[name].url
+            if url and (first := holders.setdefault(url.path, name)) != name:
+                return f"'{first}' and '{name}' are sent at once under the same URL"
+    return None
 
 
-def _missing_file(folder: Path, name: str) -> Iterator[tuple[str, str]]:
-    try:
-        path = folder / name
-        if not path.is_file():
-            beside = [entry.name for entry in path.parent.glob("*")]
-            yield (
-                f"the file '{name}' does not exist beside the case file",
-                suggestion(path.name, beside),
-            )
-    except (OSError, ValueError) as cause:
-        yield f"the file '{name}' cannot be opened ({cause})", ""
+def _shown(step: Step) -> set[str]:
+    names = (step.read, *(part.image or part.video for part in step.parts()))
+    return {name for name in names if name}
 
 
 def _step_problems(
@@ -133,17 +101,23 @@ def _step_problems(
     expect = step.expect
     if expect.outcome == "refusal" and (step.read or expect.reads or expect.contains):
         yield (*where, "expect"), "a refusal has no answer to read", ""
-    for number in (
-        expect.more_tokens_than,
-        expect.same_tokens_as,
-        expect.same_answer_as,
-        step.stop_at,
+    for keys, number in (
+        (("expect", "more_tokens_than"), expect.more_tokens_than),
+        (("expect", "same_tokens_as"), expect.same_tokens_as),
+        (("expect", "same_answer_as"), expect.same_answer_as),
+        (("stop_at",), step.stop_at),
     ):
         if number and number > earlier:
-            yield (*where, "expect"), f"request {number} does not come before this step", ""
-    shown = {name for part in step.parts() for name in (part.image, part.video) if name}
+            yield (*where, *keys), f"request {number} does not come before this step", ""
     for part in step.parts():
         yield from ((where, *problem) for problem in _part_problems(part, spec, folder))
+
+
+def _sight_problems(
+    step: Step, where: Where, spec: CaseFile, history: set[str]
+) -> Iterator[Problem]:
+    """No server may be asked to read what it was not shown."""
+    expect, shown = step.expect, _shown(step)
     asked = [step.read, *expect.reads, *(part.ask for part in step.parts())]
     for name in filter(None, [*asked, *shown]):
         place = (*where, "expect", "reads") if name in expect.reads and name not in shown else where
@@ -156,7 +130,7 @@ def _step_problems(
                 f"'{name}' has no card to read",
                 "For a file, use 'expect: {contains: TEXT}'.",
             )
-        elif name in expect.reads and name not in shown and not step.follows:
+        elif name in expect.reads and name not in shown | history:
             yield place, f"the step expects '{name}' to be read, and does not send it", ""
 
 
@@ -166,7 +140,9 @@ def _part_problems(part: Part, spec: CaseFile, folder: Path) -> Iterator[tuple[s
     clip = spec.images.get(part.video or "")
     if clip and not clip.file and clip.format not in VIDEO_FORMATS:
         yield f"'{part.video}' is not a clip", f"Give it a format: {', '.join(VIDEO_FORMATS)}."
+    if (part.detail or part.uuid) and not (part.image or part.video):
+        yield "'detail' and 'uuid' belong beside 'image' or 'video'", ""
     if part.embeds and part.embeds.file:
-        yield from _missing_file(folder, part.embeds.file)
+        yield from missing_file(folder, part.embeds.file)
     if part.embeds and math.prod(part.embeds.shape) > MAX_TENSOR_VALUES:
         yield f"the tensor is larger than the limit of {MAX_TENSOR_VALUES:,} values", ""

@@ -1,16 +1,19 @@
 """The command line. Each command imports what it needs when it runs, to keep `--help` quick."""
 
 import importlib
+import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import click
 
 from vlm_conform import __version__
-from vlm_conform.cli.options import run_options
+from vlm_conform.cli.options import run_options, write_option_sections
+from vlm_conform.defects import describe_defect
 from vlm_conform.errors import ConformError
-from vlm_conform.text import log_safe
+from vlm_conform.text import log_safe, suggestion
 from vlm_conform.vocabulary import ExitCode
 
 # Each is the `command` of the module with its name.
@@ -26,6 +29,23 @@ class _Commands(click.Group):
             return None
         command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _COMMANDS and not args[0].startswith("-"):
+            # The stray word may be a key, or a URL that holds one, so it is not repeated.
+            hint = (
+                "A server's address goes after --endpoint."
+                if ":" in args[0]
+                else suggestion(args[0], _COMMANDS)
+            )
+            raise click.UsageError(f"an argument is neither an option nor a command. {hint}", ctx)
+        return super().resolve_command(ctx, args)
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        write_option_sections(self.get_params(ctx), ctx, formatter)
+        self.format_commands(ctx, formatter)
 
 
 @click.group(
@@ -43,6 +63,9 @@ def cli(context: click.Context, /, **flags: Any) -> int | None:
     \b
     Exit codes: 0 the gate passed, 1 it failed, 2 bad arguments or files,
     3 nothing could be judged, 130 interrupted.
+
+    An option can also be a variable, as in VLM_CONFORM_SUITE=smoke, or a line of
+    vlm-conform.toml. --no-strict and the like turn such a switch off again.
     """
     if context.invoked_subcommand:
         if any(value not in (None, ()) for value in flags.values()):
@@ -60,6 +83,7 @@ def cli(context: click.Context, /, **flags: Any) -> int | None:
 
 
 def main() -> None:
+    _shut_out_the_surroundings()
     try:
         code = cli.main(prog_name="vlm-conform", standalone_mode=False)
     except click.ClickException as error:
@@ -71,4 +95,17 @@ def main() -> None:
     except (click.Abort, KeyboardInterrupt):
         click.echo("Interrupted.", err=True)
         code = ExitCode.INTERRUPTED
+    except Exception as error:
+        # Python would exit 1, which says that the server failed the gate.
+        click.echo(log_safe(f"error: {describe_defect(error)}"), err=True)
+        code = ExitCode.UNJUDGED
     sys.exit(code or 0)
+
+
+def _shut_out_the_surroundings() -> None:
+    # Under `python -m`, a project's own `yaml.py` or `openai/` would stand in for the library.
+    with suppress(ValueError, OSError):
+        sys.path.remove(str(Path.cwd()))
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open("r+"))  # noqa: SIM115

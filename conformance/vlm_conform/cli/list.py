@@ -28,7 +28,7 @@ def command(as_json: bool, **flags: Any) -> None:
         spec = case.spec
         if as_json:
             fields = ("title", "level", "suite", "destructive", "why", "sources")
-            click.echo(json.dumps({"id": case.id} | {name: getattr(spec, name) for name in fields}))
+            say(json.dumps({"id": case.id} | {name: getattr(spec, name) for name in fields}))
         else:
             warning = " (destructive)" if spec.destructive else ""
             say(

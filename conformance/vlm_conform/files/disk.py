@@ -3,9 +3,13 @@
 import codecs
 import os
 import threading
+from collections.abc import Collection
+from contextlib import suppress
+from difflib import get_close_matches
 from pathlib import Path
 
 from vlm_conform.errors import InputError
+from vlm_conform.text import well_formed
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # UTF-32's little-endian mark starts with UTF-16's, so it is tried first.
@@ -21,6 +25,41 @@ def bundled(name: str) -> Path:
     """`cases` or `fixtures/images`: inside the wheel, or at the root of a checkout."""
     in_wheel = _PACKAGE / "bundled" / name
     return in_wheel if in_wheel.is_dir() else _PACKAGE.parent.parent / name
+
+
+def require(path: Path) -> None:
+    """Raise InputError, with the nearest name beside it, unless the path exists."""
+    try:
+        path.stat()
+    except FileNotFoundError:
+        raise InputError("does not exist", place=str(path), hint=_nearest_name(path)) from None
+    except (OSError, ValueError) as cause:
+        reason = getattr(cause, "strerror", cause)
+        raise InputError(f"cannot be read ({reason})", place=str(path)) from None
+
+
+def _nearest_name(path: Path) -> str:
+    with suppress(OSError):
+        for name in get_close_matches(path.name, [one.name for one in path.parent.iterdir()], n=1):
+            return f"Did you mean '{name}'?"
+    return ""
+
+
+def files_under(folder: Path, suffixes: Collection[str]) -> list[Path]:
+    """Sorted, and without hidden files and folders. Nothing else is passed over in silence."""
+
+    def refuse(cause: OSError) -> None:
+        raise InputError(f"cannot be read ({cause.strerror})", place=cause.filename)
+
+    files = []
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        paths = (Path(parent, name) for name in names if not name.startswith("."))
+        files += [path for path in paths if path.suffix.lower() in suffixes]
+    for file in files:
+        if well_formed(str(file)) != str(file):
+            raise InputError("has a name that is not UTF-8", place=str(file), hint="Rename it.")
+    return sorted(files)
 
 
 def encoding_of(start: bytes) -> str:

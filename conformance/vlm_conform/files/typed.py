@@ -16,8 +16,8 @@ Schema = dict[str, Any]
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _NULLS = {"", "~", "null"}
 # JSON's numbers only: YAML 1.1 would read 010 as 8 and 1:30 as 90.
-_INTEGER = re.compile(r"-?(0|[1-9]\d{0,30})")
-_NUMBER = re.compile(r"-?((0|[1-9]\d{0,30})(\.\d*)?|\.\d+)([eE][-+]?\d{1,2})?")
+_INTEGER = re.compile(r"-?(0|[1-9]\d{0,30})", re.ASCII)
+_NUMBER = re.compile(r"-?((0|[1-9]\d{0,30})(\.\d*)?|\.\d+)([eE][-+]?\d{1,2})?", re.ASCII)
 
 
 @cache
@@ -51,21 +51,26 @@ class _Reader:
         self._path = path
 
     def value(self, node: Node, schema: Schema) -> Any:
-        schema = resolve(schema, self._root)
-        options = [resolve(option, self._root) for option in schema.get("anyOf", [schema])]
-        by_type = {
-            option.get("type", "enum" if "enum" in option else "any"): option for option in options
-        }
+        by_type = self._alternatives(schema)
         if isinstance(node, Table) and "object" in by_type:
             return self._table(node, by_type["object"])
         if isinstance(node, Items):
             return [self.value(item, by_type.get("array", {}).get("items", {})) for item in node]
         if "array" in by_type and "string" not in by_type:
-            # One value may stand for a list of one, and no value for an empty list.
-            return [self.value(node, by_type["array"].get("items", {}))] if node != "" else []
+            if isinstance(node, Scalar) and _is_null(node):
+                return None if "null" in by_type else []
+            # One value may stand for a list of one.
+            return [self.value(node, by_type["array"].get("items", {}))]
         if isinstance(node, Table):
             return self._table(node, {})
         return _scalar(node, by_type)
+
+    def _alternatives(self, schema: Schema) -> dict[str, Schema]:
+        schema = resolve(schema, self._root)
+        options = (resolve(option, self._root) for option in schema.get("anyOf", [schema]))
+        return {
+            "enum" if "enum" in option else option.get("type", "any"): option for option in options
+        }
 
     def _table(self, table: Table, schema: Schema) -> dict[str, Any]:
         properties = schema.get("properties", {})
@@ -84,13 +89,17 @@ class _Reader:
         return data
 
 
+def _is_null(scalar: Scalar) -> bool:
+    return not scalar.quoted and scalar.lower() in _NULLS
+
+
 def _scalar(scalar: Scalar, by_type: dict[str, Schema]) -> Any:
     text, word = str(scalar), scalar.lower()
     for choice in by_type.get("enum", {}).get("enum", ()):
         if spelling(str(choice)) == spelling(text):
             return choice
     untyped = "any" in by_type and not scalar.quoted
-    if word in _NULLS and not scalar.quoted:
+    if _is_null(scalar):
         if untyped or "null" in by_type:
             return None
         if "object" in by_type and "string" not in by_type:

@@ -16,6 +16,8 @@ from vlm_conform.files.disk import read_text
 MAX_FILE_BYTES = 4 * 2**20
 MAX_DEPTH = 64
 MAX_ALIASED_NODES = 100_000
+# Against the limits, a long text counts as several values.
+_CHARACTERS_A_VALUE = 100
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -55,10 +57,10 @@ def read_documents(path: Path) -> list[Node]:
         problem = f"is not valid YAML: {cause.problem}"
         if cause.context_mark and cause.context_mark.line + 1 != line:
             problem += f" ({cause.context} that starts on line {cause.context_mark.line + 1})"
-        hint = "Indent with spaces, and quote text that holds ': ', '#', or brackets."
+        hint = "Indent with spaces, and quote text that holds ': ', '#', brackets or a ${variable}."
         raise InputError(problem, place=f"{path}:{line}", hint=hint) from None
     except yaml.reader.ReaderError as cause:
-        line = text.count("\n", 0, cause.position) + 1
+        line = text.count("\n", 0, max(0, text.find(chr(cause.character)))) + 1
         raise InputError(f"is not valid YAML: {cause.reason}", place=f"{path}:{line}") from None
     return [document for document in documents if document != ""]
 
@@ -71,11 +73,20 @@ def line_of(root: Node, path: Sequence[str | int]) -> int:
             node = node[step]
             line = node.line
         elif isinstance(node, Table):
-            key = next((key for key in node if spelling(key) == spelling(str(step))), None)
-            if key is None:
+            if step == 0:
+                continue  # One value stands for a list of one.
+            alike = [key for key in node if spelling(key) == spelling(str(step))]
+            if not alike:
                 break
+            key = max(alike, key=lambda key: key == step)
             node, line = node[key], getattr(key, "line", line)
     return line
+
+
+def size_of(node: Node) -> int:
+    if isinstance(node, Scalar):
+        return 1 + len(node) // _CHARACTERS_A_VALUE
+    return 1 + sum(map(size_of, node.values() if isinstance(node, Table) else node))
 
 
 def spelling(word: str) -> str:
@@ -121,6 +132,7 @@ class _TreeBuilder:
         node: Node
         if isinstance(event, yaml.ScalarEvent):
             node = Scalar.at(line, event.value, quoted=bool(event.style or tag))
+            self._nodes += size_of(node) - 1
         elif isinstance(event, yaml.SequenceStartEvent):
             node = Items(self._children(depth))
         else:
@@ -153,7 +165,7 @@ class _TreeBuilder:
         for key, value in zip(children[::2], children[1::2], strict=True):
             if not isinstance(key, Scalar):
                 self._refuse(
-                    key.line, "a key must be plain text", "Quote text that starts with '{'."
+                    key.line, "a key must be plain text", "Quote text that starts with '{' or '['."
                 )
             if key == "<<" and not key.quoted:
                 for base in reversed(value) if isinstance(value, Items) else [value]:

@@ -1,15 +1,13 @@
 """An image or clip, ready to send."""
 
 import base64
-import io
-import warnings
 from dataclasses import dataclass
 
-from PIL import Image, ImageOps
-
-from vlm_conform.catalog.images import MAX_PIXELS, ImageSpec
+from vlm_conform.catalog.images import ImageSpec
 from vlm_conform.media.clips import DEFAULT_FRAMES
 from vlm_conform.media.content import Content
+from vlm_conform.media.viewing import open_image as open_image
+from vlm_conform.media.viewing import thumbnail as thumbnail
 
 MAX_FILE_BYTES = 128 * 2**20
 
@@ -49,37 +47,3 @@ class Asset:
             if self.spec.base64 == "bare"
             else f"data:{self.mime};base64,{self.base64()}"
         )
-
-
-def open_image(data: bytes) -> Image.Image | None:
-    """Read the header only. None if the bytes are no image, or one too large to decode safely."""
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            image = Image.open(io.BytesIO(data))
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
-        return None
-    return image if image.width * image.height <= MAX_PIXELS else None
-
-
-def thumbnail(data: bytes, side: int) -> str | None:
-    """A data URL of what a careful viewer would show."""
-    image = open_image(data)
-    if image is None:
-        return None
-    try:
-        image.draft("RGB", (side, side))
-        image = ImageOps.exif_transpose(image)
-        if image.mode.startswith("I"):
-            image = image.point(lambda level: level / 257).convert("L")
-        if image.has_transparency_data:
-            image = Image.alpha_composite(
-                Image.new("RGBA", image.size, "white"), image.convert("RGBA")
-            )
-        image = image.convert("RGB")
-        image.thumbnail((side, side), reducing_gap=1)
-    except (OSError, ValueError, SyntaxError):
-        return None
-    buffer = io.BytesIO()
-    image.save(buffer, "jpeg", quality=60, optimize=True)
-    return "data:image/jpeg;base64," + base64.b64encode(buffer.getvalue()).decode()

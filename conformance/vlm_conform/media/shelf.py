@@ -1,11 +1,13 @@
 """Serves this run's images by URL, and nothing else. Workers and the server share a folder."""
 
 import hashlib
+import re
 import socket
 import threading
 from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
+from socketserver import ThreadingTCPServer
 from urllib.parse import urlsplit
 
 import msgspec
@@ -15,6 +17,7 @@ from vlm_conform.files.disk import write_atomically
 from vlm_conform.media.asset import Asset
 
 _REDIRECT = "moved"
+_TOKEN = re.compile(r"/([0-9a-f]{24})(?=/)")
 
 
 class _Entry(msgspec.Struct, frozen=True):
@@ -44,23 +47,44 @@ class Shelf:
         return (self._folder / f"{token}.fetched").exists()
 
 
+class _Server(ThreadingTCPServer):
+    """Unlike HTTPServer, it does not wait for a name lookup before it listens."""
+
+    allow_reuse_address = daemon_threads = True
+    request_queue_size = socket.SOMAXCONN
+
+    def __init__(self, host: str, port: int, folder: Path) -> None:
+        self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        super().__init__((host, port), _handler(folder))
+
+    def handle_error(self, request: object, client_address: object) -> None:
+        """A server that hangs up on us is judged by its answer, and needs no traceback."""
+
+
 class MediaServer:
     def __init__(self, folder: Path, bind: str, public_url: str | None) -> None:
+        """A port that only one of `bind` and `public_url` names holds for both."""
         try:
-            address = urlsplit(f"//{bind}")
+            public = urlsplit((public_url or "").replace(":{port}", ""))
+            public_port = public.port
+        except ValueError as cause:
+            raise InputError(f"is not a URL ({cause})", place="--media-url") from None
+        try:
+            bare_ipv6 = bind.count(":") > 1 and "[" not in bind
+            address = urlsplit(f"//[{bind}]" if bare_ipv6 else f"//{bind}")
+            if address.path:
+                raise ValueError("write HOST or HOST:PORT")
             host = address.hostname or "127.0.0.1"
-
-            class Server(ThreadingHTTPServer):
-                address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
-
-            self._server = Server((host, address.port or 0), _handler(folder))
+            self._server = _Server(host, address.port or public_port or 0, folder)
         except (OSError, ValueError) as cause:
             raise InputError(f"cannot listen on '{bind}' ({cause})", place="--media-bind") from None
         port = self._server.server_address[1]
-        named = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(
-            host, f"[{host}]" if ":" in host else host
-        )
-        self.url = (public_url or f"http://{named}:{port}").replace("{port}", str(port))
+        if public_url is None:
+            named = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+            public_url = f"http://[{named}]:{port}" if ":" in named else f"http://{named}:{port}"
+        elif not (address.port or public_port or "{port}" in public_url):
+            public_url = public._replace(netloc=f"{public.netloc}:{port}").geturl()
+        self.url = public_url.replace("{port}", str(port))
         threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
 
     def close(self) -> None:
@@ -74,13 +98,14 @@ def _handler(folder: Path) -> type[BaseHTTPRequestHandler]:
 
         def do_GET(self) -> None:
             # A proxy named by --media-url may leave its own prefix in front of the token.
-            tokens = (name for name in self.path.split("/") if len(name) == 24 and name.isalnum())
+            tokens = _TOKEN.findall(self.path)
             token = next((name for name in tokens if (folder / name).exists()), None)
             if token is None:
                 return self._answer(404)
             (folder / f"{token}.fetched").touch()
             entry = msgspec.msgpack.decode((folder / token).read_bytes(), type=_Entry)
-            if self.path.endswith(f"/{token}/{_REDIRECT}"):
+            moved = f"/{token}/{_REDIRECT}"
+            if self.path.endswith(moved) and entry.target != moved:
                 return self._answer(302, {"Location": f"..{entry.target}"})
             if not self.path.endswith(entry.target):
                 # Like a signed URL, which is void once its path is decoded or changed.

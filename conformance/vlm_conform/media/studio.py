@@ -11,11 +11,12 @@ from vlm_conform.catalog.images import ImageSpec
 from vlm_conform.errors import InputError
 from vlm_conform.files.disk import read_bytes
 from vlm_conform.media import cards
-from vlm_conform.media.asset import MAX_FILE_BYTES, Asset, open_image
+from vlm_conform.media.asset import MAX_FILE_BYTES, Asset
 from vlm_conform.media.clips import encode_clip
 from vlm_conform.media.content import Content, ContentKind, draw_content
 from vlm_conform.media.damage import damaged
 from vlm_conform.media.encoding import encode
+from vlm_conform.media.viewing import as_seen, is_turned, open_image
 
 Retouch = Callable[[Image.Image], Image.Image]
 
@@ -83,16 +84,18 @@ class Studio:
         path = self.folder / str(spec.file)
         data = read_bytes(path, MAX_FILE_BYTES)
         image = open_image(data)
+        if spec.recodes:
+            picture = as_seen(image) if image else None
+            if picture is None:
+                raise InputError("cannot be decoded, so it cannot be stored anew", place=str(path))
+            picture = picture.resize(spec.dimensions or picture.size)
+            mime = f"image/{spec.format or 'png'}"
+            return Asset(name, spec, encode(picture, spec), mime, picture.size, spec.mode)
         if image is None:
-            mime = mimetypes.guess_type(path.name)[0] or "image/png"
-            return Asset(name, spec, data, mime, (0, 0))
-        if not (spec.size or spec.format or spec.orientation or spec.mode != "rgb"):
-            # Phones write JPEGs with a second picture inside, which Pillow calls MPO.
-            mime = f"image/{image.format}".lower().replace("/mpo", "/jpeg")
-            return Asset(name, spec, data, mime, image.size, image.mode)
-        try:
-            picture = image.convert("RGB").resize(spec.dimensions or image.size)
-        except (OSError, SyntaxError) as cause:
-            raise InputError(f"cannot be decoded ({cause})", place=str(path)) from None
-        mime = f"image/{spec.format or 'png'}"
-        return Asset(name, spec, encode(picture, spec), mime, picture.size, spec.mode)
+            return Asset(
+                name, spec, data, mimetypes.guess_type(path.name)[0] or "image/png", (0, 0)
+            )
+        # Phones write JPEGs with a second picture inside, which Pillow calls MPO.
+        mime = f"image/{image.format}".lower().replace("/mpo", "/jpeg")
+        mode = f"{image.mode} with EXIF rotation" if is_turned(image) else image.mode
+        return Asset(name, spec, data, mime, image.size, mode)

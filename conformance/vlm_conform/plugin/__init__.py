@@ -3,7 +3,8 @@
 import pytest
 
 from vlm_conform.errors import ConformError
-from vlm_conform.settings import OPTIONS
+from vlm_conform.options import OPTIONS
+from vlm_conform.text import log_safe
 
 # pytest and pytest-xdist bring -k and -n. The prefix keeps the rest apart from a project's own.
 _OPTIONS = [option for option in OPTIONS if option.short is None]
@@ -30,13 +31,9 @@ def pytest_configure(config: pytest.Config) -> None:
     flags = {option.name: config.getoption(f"vlm_{option.name}") for option in _OPTIONS}
     if all(value is None for value in flags.values()) or config.getoption("help"):
         return
-    from vlm_conform.configuration import resolve_settings
-    from vlm_conform.plugin.controller import HostedController
-    from vlm_conform.runner.run import Run
+    from vlm_conform.plugin.hosted import take_over
 
     try:
-        run = Run(resolve_settings(flags | {"keyword": config.getoption("keyword") or None}))
+        take_over(config, flags)
     except ConformError as error:
-        pytest.exit(str(error), error.exit_code)
-    config.add_cleanup(run.close)
-    config.pluginmanager.register(HostedController(run))
+        pytest.exit(log_safe(str(error)), error.exit_code)

@@ -2,21 +2,25 @@
 
 import os
 import signal
+from collections.abc import Generator
 from contextlib import suppress
-from pathlib import Path
+from functools import cached_property
 from typing import Any
 
 import msgspec
 import pytest
 
-from vlm_conform.errors import ConformError, InputError
+from vlm_conform.defects import describe_defect
+from vlm_conform.errors import ConformError, InputError, UnjudgedError
 from vlm_conform.plugin import WORKER_INPUT
 from vlm_conform.plugin.collection import Collection, Handover
-from vlm_conform.reports.terminal import summary_lines
+from vlm_conform.plugin.isolation import starting_workers
 from vlm_conform.results.model import Results
 from vlm_conform.runner.run import Run
-from vlm_conform.signals import interrupt_on_termination
 from vlm_conform.text import log_safe
+from vlm_conform.vocabulary import ExitCode
+
+_ENDED_EARLY = "pytest ended before every case had run"
 
 
 class Controller:
@@ -25,42 +29,49 @@ class Controller:
         self.error: ConformError | None = None
         self.interrupted = False
         self._begun = False
-        self._worker_ids: set[int] = set()
+        self._breakdown: str | None = None
+        self._worker_ids: dict[object, int] = {}
 
-    def pytest_sessionstart(self, session: pytest.Session) -> None:
+    @pytest.hookimpl(wrapper=True)
+    def pytest_sessionstart(self, session: pytest.Session) -> Generator[None]:
         plugins = session.config.pluginmanager
         if not plugins.has_plugin("dsession"):
             plugins.register(Collection(self.run.settings, self.run.state, self.run.catalogue))
+            return (yield)
+        with starting_workers():
+            return (yield)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        handover = Handover(self.run.settings, self.run.catalogue, str(self.run.state.folder))
-        node.workerinput[WORKER_INPUT] = msgspec.msgpack.encode(handover)
-        self._worker_ids.add(
-            node.gateway.remote_exec("import os; channel.send(os.getpid())").receive()
-        )
+        if not node.gateway.spec.popen or node.gateway.spec.via:
+            self._refuse(InputError("workers must run on this machine; use --vlm-shard for more"))
+        node.workerinput[WORKER_INPUT] = self._handover
+        asking = node.gateway.remote_exec("import os; channel.send(os.getpid())")
+        self._worker_ids[node] = asking.receive()
 
     @pytest.hookimpl(trylast=True)
-    def pytest_collection_finish(self, session: pytest.Session) -> None:
-        if not session.config.getoption("collectonly"):
-            self._begin()
+    def pytest_collection_finish(self) -> None:
+        self._begin()
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self) -> None:
         self._begin()
 
     @pytest.hookimpl(optionalhook=True)
-    def pytest_testnodedown(self, error: object) -> None:
+    def pytest_testnodedown(self, node: object, error: object) -> None:
+        self._worker_ids.pop(node, None)
         if error:
             self.run.state.halt("a worker process of vlm-conform died")
 
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
         # pytest also ends a session for its own reasons with subclasses of KeyboardInterrupt.
         self.interrupted = excinfo.type is KeyboardInterrupt
-        self.run.state.halt("the run was interrupted")
-        for process_id in self._worker_ids:
-            with suppress(ProcessLookupError):
-                os.kill(process_id, signal.SIGKILL)
+        self._stop("the run was interrupted" if self.interrupted else _ENDED_EARLY)
+
+    def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> bool | None:
+        self._breakdown = f"pytest stopped on {describe_defect(excinfo.value)}"
+        self._stop(self._breakdown)
+        return None
 
     def on_begin(self) -> None:
         """The server is known, and the first case is about to run."""
@@ -68,9 +79,23 @@ class Controller:
     def finish(self) -> Results:
         if self.error:
             raise self.error
+        state = self.run.state
         if not self.run.selected:
-            raise KeyboardInterrupt
-        return self.run.finish(interrupted=self.interrupted)
+            if self.interrupted:
+                raise KeyboardInterrupt
+            raise UnjudgedError(state.halted() or _ENDED_EARLY)
+        # Whatever made pytest skip a case, the run is then not a pass.
+        if not all(state.has(f"result/{name}") for name in self.run.selected):
+            state.halt(_ENDED_EARLY)
+        results = self.run.finish(interrupted=self.interrupted)
+        if self._breakdown and results.gate.exit_code == ExitCode.PASSED:
+            raise UnjudgedError(self._breakdown)
+        return results
+
+    @cached_property
+    def _handover(self) -> bytes:
+        run = self.run
+        return msgspec.json.encode(Handover(run.settings, run.catalogue, str(run.state.folder)))
 
     def _begin(self) -> None:
         if self._begun:
@@ -82,32 +107,17 @@ class Controller:
                 raise InputError(problem)
             self.run.begin(*(state.get("selection", tuple[list[str], int]) or ([], 0)))
         except ConformError as error:
-            self.error = error
-            pytest.exit(log_safe(str(error)), error.exit_code)
+            self._refuse(error)
         self.on_begin()
 
+    def _refuse(self, error: ConformError) -> None:
+        self.error = error
+        pytest.exit(log_safe(str(error)), error.exit_code)
 
-class HostedController(Controller):
-    """In a project's own pytest, which keeps its output and gets the gate's exit code."""
-
-    _results: Results | None = None
-
-    def pytest_configure(self, config: pytest.Config) -> None:
-        config.add_cleanup(interrupt_on_termination())
-
-    def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if not self.run.selected:
-            return
-        try:
-            self._results = self.finish()
-            session.exitstatus = self._results.gate.exit_code
-        except ConformError as error:
-            self.error, session.exitstatus = error, error.exit_code
-
-    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        if self._results:
-            terminalreporter.section("vlm-conform")
-            for text, _ in summary_lines(self._results, Path(self.run.settings.report_dir)):
-                terminalreporter.line(log_safe(text))
-        elif self.error:
-            terminalreporter.line(log_safe(str(self.error)))
+    def _stop(self, reason: str) -> None:
+        """Workers keep nothing to themselves, and one may be deep in a long wait."""
+        self.run.state.halt(reason)
+        for process_id in self._worker_ids.values():
+            with suppress(ProcessLookupError):
+                os.kill(process_id, signal.SIGKILL)
+        self._worker_ids.clear()

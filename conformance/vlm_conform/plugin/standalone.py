@@ -73,23 +73,15 @@ class _StandaloneController(Controller):
             self._display.started(nodeid.partition("::")[2])
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if report.when != "call":
-            return
-        name = report.nodeid.partition("::")[2]
-        result = self.run.state.get(f"result/{name}", CaseResult)
-        if result is None:
-            cause = (
-                report.longreprtext
-                if os.environ.get("VLM_CONFORM_DEBUG")
-                else report.longreprtext.strip().splitlines()[-1]
-            )
-            self.run.state.halt(
-                self.run.settings.redactor(os.environ)(
-                    f"a defect in vlm-conform itself stopped {name}: {cause}"
-                )
-            )
-        elif self._display:
-            self._display.finished(result)
+        if self._display and report.when == "call":
+            name = report.nodeid.partition("::")[2]
+            if result := self.run.state.get(f"result/{name}", CaseResult):
+                self._display.finished(result)
+
+    def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> bool:
+        super().pytest_internalerror(excinfo)
+        # The summary tells of it, so pytest need not print a traceback.
+        return True
 
     def pytest_unconfigure(self) -> None:
         if self._display:

@@ -1,12 +1,12 @@
 """Progress and the closing summary, for a terminal or a CI log."""
 
+import os
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
-
-import click
 
 from vlm_conform.reports.folder import HTML_REPORT
 from vlm_conform.results.model import CaseResult, Results
@@ -23,6 +23,7 @@ _COLOURS = {
     Verdict.INCONCLUSIVE: "yellow",
     Verdict.BLOCKED: "magenta",
 }
+_ANSI_CODES = {"red": 31, "green": 32, "yellow": 33, "blue": 34, "magenta": 35, "cyan": 36}
 _SHOWN_FINDINGS = 2
 _SHOWN_INCONCLUSIVE = 10
 
@@ -32,9 +33,27 @@ Line = tuple[str, str | None]
 
 def say(text: str, colour: str | None = None, file: TextIO | None = None) -> None:
     """Everything printed passes through here, so nothing from a server acts on the terminal."""
-    safe = log_safe(text)
-    encoding = getattr(file or sys.stdout, "encoding", None) or "utf-8"
-    click.secho(safe.encode(encoding, "replace").decode(encoding), fg=colour, file=file)
+    stream = file or sys.stdout
+    encoding = stream.encoding or "utf-8"
+    safe = log_safe(text).encode(encoding, "replace").decode(encoding)
+    if colour in _ANSI_CODES and _is_terminal(stream) and not os.environ.get("NO_COLOR"):
+        safe = f"\x1b[{_ANSI_CODES[colour]}m{safe}\x1b[0m"
+    try:
+        stream.write(safe + "\n")
+        stream.flush()
+    except OSError:
+        _discard_output(stream)
+
+
+def _is_terminal(stream: TextIO) -> bool:
+    return stream.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def _discard_output(stream: TextIO) -> None:
+    """The reader has gone, as `head` does. The run still owes its reports and its exit code."""
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, stream.fileno())
+    os.close(nowhere)
 
 
 class ProgressDisplay:
@@ -44,15 +63,20 @@ class ProgressDisplay:
         self._total = total
         self._counts: Counter[Verdict] = Counter()
         self._bar: Progress | None = None
-        if sys.stdout.isatty():
-            from rich import progress
+        if _is_terminal(sys.stdout):
+            from rich import progress, table
 
             self._bar = progress.Progress(
                 progress.SpinnerColumn(),
                 progress.BarColumn(bar_width=24),
                 progress.MofNCompleteColumn(),
                 progress.TimeElapsedColumn(),
-                progress.TextColumn("{task.description}", markup=False),
+                progress.TextColumn(
+                    "{task.description}",
+                    markup=False,
+                    table_column=table.Column(ratio=1, no_wrap=True),
+                ),
+                expand=True,
                 transient=True,
             )
             self._task = self._bar.add_task("", total=total)
@@ -74,11 +98,14 @@ class ProgressDisplay:
             return
         self._bar.advance(self._task)
         if result.verdict is Verdict.FAIL:
-            self._bar.console.print(log_safe(line), style="red", markup=False, highlight=False)
+            with suppress(OSError):
+                self._bar.console.out(log_safe(line), style="red", highlight=False)
 
     def close(self) -> None:
-        if self._bar:
-            self._bar.stop()
+        # After a hang-up there is no terminal to write to.
+        with suppress(OSError):
+            if self._bar:
+                self._bar.stop()
 
 
 def print_summary(results: Results, folder: Path) -> None:
@@ -101,6 +128,8 @@ def summary_lines(results: Results, folder: Path) -> Iterator[Line]:
     ]
     for case in doubtful[:_SHOWN_INCONCLUSIVE]:
         yield f"inconclusive  {case.id}: {excerpt(case.reason, 120)}", "yellow"
+    if (unshown := len(doubtful) - _SHOWN_INCONCLUSIVE) > 0:
+        yield f"inconclusive  and {unshown} more", "yellow"
     blocked = Counter(case.reason for case in results.cases if case.verdict is Verdict.BLOCKED)
     for reason, count in blocked.most_common(5):
         yield f"{counted(count, 'case')} blocked: {excerpt(reason, 300)}", "magenta"

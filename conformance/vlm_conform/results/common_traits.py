@@ -4,8 +4,10 @@ from collections.abc import Callable, Sequence
 
 from vlm_conform.catalog.user_images import FAMILY
 from vlm_conform.results.model import CaseResult, ImageRecord
+from vlm_conform.text import counted, excerpt
 from vlm_conform.vocabulary import Verdict
 
+_NAMED_IMAGES = 20
 _TRAITS: dict[str, Callable[[ImageRecord], str]] = {
     "format": lambda image: image.mime.partition("/")[2].upper(),
     "mode": lambda image: image.mode or "unreadable",
@@ -46,13 +48,12 @@ def describe_failing_images(cases: Sequence[CaseResult]) -> str | None:
     for name, measure in _MEASURES.items() if passing else ():
         low, high = min(map(measure, failing)), max(map(measure, failing))
         if low > max(map(measure, passing)):
-            shared.append(f"{name} of {low:.4g} or more")
+            shared.append(f"{name} of {round(low, 1):,.10g} or more")
         elif high < min(map(measure, passing)):
-            shared.append(f"{name} of {high:.4g} or less")
-    listing = (
-        f"{len(failing)} of your {len(sent)} images failed: "
-        f"{', '.join(image.name for image in failing)}."
-    )
+            shared.append(f"{name} of {round(high, 1):,.10g} or less")
+    names = ", ".join(excerpt(image.name, 80) for image in failing[:_NAMED_IMAGES])
+    more = f" and {len(failing) - _NAMED_IMAGES} more" if len(failing) > _NAMED_IMAGES else ""
+    listing = f"{len(failing)} of your {counted(len(sent), 'image')} failed: {names}{more}."
     if not shared:
         return f"{listing} No size, shape, mode or format sets them apart."
     return (

@@ -5,7 +5,8 @@ from collections import Counter
 
 from vlm_conform.dialects.neutral import Choice, Media, Piece, Request
 from vlm_conform.judge.assessment import Brief, Span
-from vlm_conform.media.asset import Asset, thumbnail
+from vlm_conform.media.asset import Asset
+from vlm_conform.media.viewing import thumbnail
 from vlm_conform.results.model import Answer, ExchangeRecord, ImageRecord
 from vlm_conform.runner.attempt import Attempt, Call
 from vlm_conform.text import shorten
@@ -62,7 +63,7 @@ def _telling_calls(attempt: Attempt) -> list[Call]:
 
 def _image(asset: Asset) -> ImageRecord:
     return ImageRecord(
-        name=(asset.spec.file or asset.name).encode(errors="replace").decode(),
+        name=asset.spec.file or asset.name,
         sha256=hashlib.sha256(asset.data).hexdigest(),
         mime=asset.true_mime,
         declared_mime=asset.mime if asset.mime != asset.true_mime else None,

@@ -47,6 +47,9 @@ class RunState:
         except FileNotFoundError:
             return None
 
+    def has(self, name: str) -> bool:
+        return os.access(self._path(name), os.F_OK)
+
     def remove(self, name: str) -> None:
         Path(self._path(name)).unlink(missing_ok=True)
 
