@@ -6,7 +6,7 @@ from typing import Literal
 
 # Two estimates of one limit, from 14 cards each, are seldom this far apart.
 _HEIGHT_RATIO = 1.4
-# A template that holds today's date moves a count by a token or two. Lost tiles move it by far more.
+# A template that holds today's date moves a count by a token or two. A lost tile costs far more.
 _TOKEN_SLACK = 4
 _TOKEN_SHARE = 0.05
 

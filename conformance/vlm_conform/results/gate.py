@@ -1,5 +1,7 @@
 """Decides which cases gate, and the exit code."""
 
+from collections.abc import Callable
+
 from vlm_conform.catalog.model import CALIBRATION
 from vlm_conform.results.model import CaseResult, Gate, Results
 from vlm_conform.text import counted
@@ -14,35 +16,63 @@ def fails_gate(case: CaseResult, *, strict: bool) -> bool:
     return case.verdict is Verdict.FAIL and (strict or grave or case.level is Level.REQUIRED)
 
 
-def decide(results: Results, *, strict: bool, expect_cache: bool) -> None:
-    """Fill in each case's `gates`, and the run's `gate`."""
+def decide(
+    results: Results,
+    *,
+    strict: bool,
+    expect_cache: bool,
+    gates: Callable[[CaseResult], bool] | None = None,
+) -> None:
+    """Fill in each case's `gates`, and the run's `gate`. A baseline brings its own `gates`."""
     for case in results.cases:
-        case.gates = fails_gate(case, strict=strict)
+        case.gates = gates(case) if gates else fails_gate(case, strict=strict)
     gate = results.gate = Gate(strict=strict, expect_cache=expect_cache)
-    if expect_cache and not any(case.cache and case.cache.active for case in results.cases):
+    evidence = [case.cache.active for case in results.cases if case.cache]
+    # A shard that was dealt no cache case leaves the question to the merge.
+    if expect_cache and not any(evidence) and (evidence or not results.selection.shard):
         gate.reasons.append("--expect-cache is set, and no cache case saw a prefix cache hit")
     gate.exit_code, gate.summary = _outcome(results)
 
 
-def _outcome(results: Results) -> tuple[ExitCode, str]:
-    gating = [case for case in results.cases if case.gates]
+def why_unjudged(results: Results) -> str | None:
+    """Why the run cannot pass even if none of its cases gates."""
+    if results.interrupted:
+        return "the run was interrupted"
+    return results.stopped or why_nothing_was_judged(results) or _why_too_little(results)
+
+
+def why_nothing_was_judged(results: Results) -> str | None:
+    others = [case for case in results.cases if case.id != CALIBRATION]
+    failed = any(case.id == CALIBRATION and case.verdict is Verdict.FAIL for case in results.cases)
+    if failed and (not others or any(case.blocked_by == CALIBRATION for case in others)):
+        return f"{CALIBRATION} failed, and the other cases depend on it"
+    if all(case.verdict in _UNJUDGED for case in others or results.cases):
+        return "no case could be judged"
+    return None
+
+
+def _why_too_little(results: Results) -> str | None:
     # Calibration says little by itself, so it does not make up for unjudged cases.
-    cases = [case for case in results.cases if case.id != CALIBRATION] or results.cases
-    required = [case for case in cases if case.level is Level.REQUIRED]
+    required = [
+        case for case in results.cases if case.level is Level.REQUIRED and case.id != CALIBRATION
+    ]
     unjudged = sum(case.verdict in _UNJUDGED for case in required)
+    if unjudged * 2 > len(required):
+        return f"{unjudged} of {len(required)} required cases prove nothing"
+    return None
+
+
+def _outcome(results: Results) -> tuple[ExitCode, str]:
     if results.interrupted:
         return ExitCode.INTERRUPTED, "Interrupted: the run is incomplete"
-    if gating:
-        return ExitCode.FAILED, f"Gate failed on {counted(len(gating), 'case')}"
-    if results.stopped:
-        return ExitCode.UNJUDGED, f"Not judged: {results.stopped}"
-    if all(case.verdict in _UNJUDGED for case in cases):
-        return ExitCode.UNJUDGED, "Not judged: no case could be judged"
+    if gating := sum(case.gates for case in results.cases):
+        return ExitCode.FAILED, f"Gate failed on {counted(gating, 'case')}"
+    if reason := results.stopped or why_nothing_was_judged(results):
+        return ExitCode.UNJUDGED, f"Not judged: {reason}"
     if results.gate.reasons:
         return ExitCode.FAILED, f"Gate failed: {results.gate.reasons[0]}"
-    if unjudged * 2 > len(required):
-        return (
-            ExitCode.UNJUDGED,
-            f"Not judged: {unjudged} of {len(required)} required cases prove nothing",
-        )
-    return ExitCode.PASSED, "Gate passed"
+    if reason := _why_too_little(results):
+        return ExitCode.UNJUDGED, f"Not judged: {reason}"
+    known = sum(case.baseline == "known" for case in results.cases)
+    excused = f", with {counted(known, 'known failure')}" if known else ""
+    return ExitCode.PASSED, f"Gate passed{excused}"
