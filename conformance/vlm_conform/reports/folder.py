@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 from vlm_conform.errors import InputError
+from vlm_conform.files.disk import write_atomically
 from vlm_conform.results.model import Results
 from vlm_conform.results.storage import FILE_NAME, save_results
 
@@ -39,4 +40,10 @@ def prepare_folder(folder: Path) -> None:
 
 
 def write_reports(results: Results, folder: Path) -> None:
+    # Imported late: each worker process loads this module, and only one process writes reports.
+    from vlm_conform.reports.html.run_page import run_page
+    from vlm_conform.reports.junit import junit_xml
+
     save_results(results, folder / FILE_NAME)
+    write_atomically(folder / JUNIT_REPORT, junit_xml(results))
+    write_atomically(folder / HTML_REPORT, run_page(results))

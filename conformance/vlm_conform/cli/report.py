@@ -1,0 +1,68 @@
+"""`vlm-conform report`."""
+
+from pathlib import Path
+
+import click
+
+_PATH = click.Path(path_type=Path)
+_DEFAULT_PAGE = Path("report.html")
+_DEFAULT_MATRIX = Path("matrix.html")
+
+
+@click.command("report")
+@click.argument("files", metavar="RESULTS...", nargs=-1, required=True, type=_PATH)
+@click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    type=_PATH,
+    help=f"Write the page here.  [default: {_DEFAULT_PAGE} or {_DEFAULT_MATRIX}, "
+    "unless only other formats are asked for]",
+)
+@click.option("--markdown", metavar="FILE", type=_PATH, help="Write a Markdown table here.")
+@click.option("--badge", metavar="FILE", type=_PATH, help="Write an SVG badge here.")
+def command(
+    files: tuple[Path, ...], output: Path | None, markdown: Path | None, badge: Path | None
+) -> None:
+    """Draw saved results: the page of one run, or the matrix of several.
+
+    RESULTS are results.json files, or the report folders that hold them.
+    """
+    from vlm_conform.files.disk import write_atomically
+    from vlm_conform.reports.badge import badge_svg
+    from vlm_conform.reports.html.matrix_page import matrix_page
+    from vlm_conform.reports.html.run_page import run_page
+    from vlm_conform.reports.markdown_table import markdown_table
+    from vlm_conform.reports.matrix import build_matrix
+    from vlm_conform.reports.terminal import say
+    from vlm_conform.results.storage import FILE_NAME, load_results
+
+    if not (output or markdown or badge):
+        output = _DEFAULT_PAGE if len(files) == 1 else _DEFAULT_MATRIX
+    runs = [load_results(path) for path in files]
+    _check_targets(
+        [path / FILE_NAME if path.is_dir() else path for path in files],
+        [path for path in (output, markdown, badge) if path],
+    )
+    matrix = build_matrix(runs)
+    for path, draw in (
+        (output, lambda: run_page(runs[0]) if len(runs) == 1 else matrix_page(matrix)),
+        (markdown, lambda: markdown_table(matrix)),
+        (badge, lambda: badge_svg(runs)),
+    ):
+        if path:
+            write_atomically(path, draw())
+            say(f"Wrote {path}")
+
+
+def _check_targets(sources: list[Path], targets: list[Path]) -> None:
+    from os.path import isdir, realpath
+
+    from vlm_conform.errors import InputError
+
+    taken = {realpath(path): "is one of the results files" for path in sources}
+    for path in targets:
+        problem = "is a folder" if isdir(path) else taken.get(realpath(path))  # noqa: PTH112
+        if problem:
+            raise InputError(problem, place=str(path), hint="Name another file to write.")
+        taken[realpath(path)] = "is named for two outputs"

@@ -1,0 +1,1 @@
+"""The self-contained pages: one run, and the matrix of several."""
