@@ -17,8 +17,8 @@ _LIMITS = [
 # A weak model misreads one card in five at any size, and may guess a word.
 _LAPSE_RATE = 0.2
 _GUESS_RATE = 0.005
-# Reading goes from one card in ten to nine in ten while the text grows by a half.
-_STEEPNESS = 11
+# Reading goes from one card in ten to nine in ten while the text grows by three quarters.
+_STEEPNESS = 8
 # Since hits tell more than misses, a card is drawn a little above the middle of the odds.
 _PROBE_QUANTILE = 0.55
 # The odds left outside the reported range, on each side.

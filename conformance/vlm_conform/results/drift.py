@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 # Two estimates of one limit, from 14 cards each, are seldom this far apart.
-_HEIGHT_RATIO = 1.4
+_HEIGHT_RATIO = 1.5
 # A template that holds today's date moves a count by a token or two. A lost tile costs far more.
 _TOKEN_SLACK = 4
 _TOKEN_SHARE = 0.05
