@@ -159,7 +159,7 @@ def hostile_run() -> Results:
     evidence = {
         **dict.fromkeys(("title", "why", "reason", "baseline_note", "blocked_by"), text),
         **{name: [text] for name in ("notes", "log", "aliases")},
-        "sources": ["javascript:window.pwned=1", "https://example.org/\"><b>", text],
+        "sources": ["javascript:window.pwned=1", 'https://example.org/"><b>', text],
         "findings": [Finding(Kind.GARBAGE, text, (text,))],
         "baseline": "new",
         "diagnosis": Diagnosis(
@@ -168,7 +168,9 @@ def hostile_run() -> Results:
         "cache": CacheEvidence(False, text),
         "measurements": {text: 1.0},
         "reproduction": Reproduction(folder=text, curl=text, bug_report=text),
-        "exchanges": [exchange(ok=False, together=True, images=pictures, answers=[answer], **texts)],
+        "exchanges": [
+            exchange(ok=False, together=True, images=pictures, answers=[answer], **texts)
+        ],
     }
     results = run(
         case("text/hostile", Verdict.FAIL, **evidence),

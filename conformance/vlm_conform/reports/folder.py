@@ -41,9 +41,11 @@ def prepare_folder(folder: Path) -> None:
 
 def write_reports(results: Results, folder: Path) -> None:
     # Imported late: each worker process loads this module, and only one process writes reports.
+    from vlm_conform.reports.github import publish
     from vlm_conform.reports.html.run_page import run_page
     from vlm_conform.reports.junit import junit_xml
 
     save_results(results, folder / FILE_NAME)
     write_atomically(folder / JUNIT_REPORT, junit_xml(results))
     write_atomically(folder / HTML_REPORT, run_page(results))
+    publish(results)
