@@ -10,8 +10,11 @@ _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
 _SURROGATE = re.compile("[\ud800-\udfff]")
-# GitHub and Azure runners obey `::name::` at the start of a line, and `##[name]` anywhere.
-_WORKFLOW_COMMAND = re.compile(r"^([^\S\n]*:)(?=:)|(#)(?=#(?:vso)?\[)", re.MULTILINE)
+# GitHub, Azure and TeamCity obey `::name::` at the start of a line, or `##[name]` anywhere.
+# Jenkins and GitLab publish a file that a JUnit report names with `[[ATTACHMENT|path]]`.
+_WORKFLOW_COMMAND = re.compile(
+    r"^[^\S\n]*:(?=:)|#(?=#(?:vso|teamcity)?\[)|\[(?=\[ATTACHMENT\|)", re.MULTILINE
+)
 
 
 def printable(text: str) -> str:
@@ -47,6 +50,7 @@ def counted(number: int, noun: str) -> str:
 def suggestion(word: str, valid: Iterable[str]) -> str:
     """The nearest valid spelling, or the list of them."""
     choices = sorted(valid)
-    if near := difflib.get_close_matches(word.lower(), choices, n=1, cutoff=0.5):
-        return f"Did you mean '{near[0]}'?"
+    spellings = {choice.lower(): choice for choice in choices}
+    if near := difflib.get_close_matches(word.lower(), spellings, n=1, cutoff=0.5):
+        return f"Did you mean '{spellings[near[0]]}'?"
     return f"Choose from: {shorten(', '.join(choices), 400)}." if choices else ""

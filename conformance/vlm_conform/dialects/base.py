@@ -20,6 +20,8 @@ Json = dict[str, Any]
 
 MAX_CHOICES = 128
 _MAX_COMPLAINTS = 10
+# Past this, an integer does not survive JSON readers that use doubles.
+MAX_INTEGER = 2**53
 _THINKING_TAGS = (
     ("<think>", "</think>"),
     ("<thinking>", "</thinking>"),
@@ -54,6 +56,7 @@ class Reader(ABC):
         self.characters = 0
         self.pieces = 0
         self._texts: defaultdict[tuple[int, str], list[str]] = defaultdict(list)
+        self._call_names: defaultdict[tuple[int, int], list[str]] = defaultdict(list)
 
     def feed(self, value: object) -> None:
         if not isinstance(value, dict):
@@ -83,6 +86,9 @@ class Reader(ABC):
         for index, choice in self.reply.choices.items():
             thought, choice.text = split_thinking("".join(self._texts[index, "text"]))
             choice.reasoning = "".join(self._texts[index, "reasoning"]) + thought
+            for position, call in choice.tool_calls.items():
+                call.name = "".join(self._call_names[index, position])
+                call.arguments = "".join(self._texts[index, f"call {position}"])
         return self.reply
 
     def choice(self, index: int = 0) -> Choice:
@@ -98,15 +104,19 @@ class Reader(ABC):
             self._advance(text)
 
     def call(self, position: int, name: str | None, arguments: str | None, index: int = 0) -> None:
-        call = self.choice(index).tool_calls.setdefault(position % MAX_CHOICES, ToolCall())
-        call.name += name or ""
-        call.arguments += arguments or ""
-        if name or arguments:
-            self._advance(f"{name}{arguments}")
+        position %= MAX_CHOICES
+        self.choice(index).tool_calls.setdefault(position, ToolCall())
+        if name:
+            self._call_names[index if index in self.reply.choices else 0, position].append(name)
+            self._advance(name)
+        self.say(arguments, index, f"call {position}")
 
     def get(self, body: Mapping[str, Any] | None, key: str, kind: type[T]) -> T | None:
         """A field that may be absent or null, and must otherwise have this type."""
         value = body.get(key) if body else None
+        if type(value) is int and abs(value) >= MAX_INTEGER:
+            self.fault(f"'{key}' is too large a number")
+            return None
         if value is None or type(value) is kind:
             return value
         self.fault(f"'{key}' is not {_TYPE_NAMES[kind]}")
@@ -169,13 +179,21 @@ def split_thinking(text: str) -> tuple[str, str]:
     tag already, and a token cap may come before it closes."""
     for opening, closing in _THINKING_TAGS:
         thought, closed, answer = text.partition(closing)
-        if closed or text.lstrip().startswith(opening):
-            return thought.lstrip().removeprefix(opening) or " ", answer.lstrip()
+        inside = thought.lstrip().removeprefix(opening)
+        if closed:
+            # Hybrid models write an empty pair of tags when they do not think.
+            return inside if inside.strip() else "", answer.lstrip()
+        if text.lstrip().startswith(opening):
+            return inside or " ", ""
     return "", text
 
 
 def renamed(options: Mapping[str, Any], names: Mapping[str, str]) -> Json:
-    return {names.get(name, name): value for name, value in options.items()}
+    """Options under another API's names. Only Chat Completions takes a lone stop string."""
+    return {
+        names.get(name, name): [value] if name == "stop" and isinstance(value, str) else value
+        for name, value in options.items()
+    }
 
 
 def inline_image(piece: object) -> str:

@@ -61,10 +61,12 @@ class ChatReader(Reader):
         for position, call in enumerate(self.objects(message, "tool_calls")):
             function = self.get(call, "function", dict)
             name, arguments = (self.get(function, key, str) for key in ("name", "arguments"))
-            self.call(self.get(call, "index", int) or position, name, arguments, index)
+            given = self.get(call, "index", int)
+            self.call(position if given is None else given, name, arguments, index)
         choice = self.choice(index)
         tokens = self.objects(self.get(entry, "logprobs", dict), "content")
-        choice.logprobs += [token.get("logprob") for token in tokens]
+        values = (token.get("logprob") for token in tokens)
+        choice.logprobs += [value if type(value) in (int, float) else None for value in values]
         if finish := self.get(entry, "finish_reason", str):
             choice.finish = finish
             if finish not in _FINISH_REASONS:

@@ -11,7 +11,9 @@ _FINISHES = {
     "end_turn": "stop",
     "stop_sequence": "stop",
     "max_tokens": "length",
+    "model_context_window_exceeded": "length",
     "tool_use": "tool_calls",
+    "refusal": "content_filter",
 }
 # The API has no request without a cap.
 _LARGE_CAP = 1024
@@ -50,9 +52,12 @@ class MessagesReader(Reader):
     def _read_usage(self, body: Json) -> None:
         usage, counts = self.reply.usage, self.get(body, "usage", dict)
         usage.completion = self.get(counts, "output_tokens", int) or usage.completion
-        if (uncached := self.get(counts, "input_tokens", int)) is not None:
-            usage.cached = self.get(counts, "cache_read_input_tokens", int)
-            stored = self.get(counts, "cache_creation_input_tokens", int)
+        uncached = self.get(counts, "input_tokens", int)
+        cached = self.get(counts, "cache_read_input_tokens", int)
+        stored = self.get(counts, "cache_creation_input_tokens", int)
+        # A stream reports usage at its start and at its end, and either may hold mere zeros.
+        if uncached is not None and (uncached or cached or usage.prompt is None):
+            usage.cached = usage.cached if cached is None else cached
             usage.prompt = uncached + (usage.cached or 0) + (stored or 0)
 
 
@@ -71,7 +76,7 @@ class Messages(Dialect):
         for turn in request.turns:
             blocks = list(map(_block, turn.pieces))
             if turn.role == "system":
-                body["system"] = blocks
+                body["system"] = body.get("system", []) + blocks
             elif turn.role == "tool":
                 call = {
                     "type": "tool_use",

@@ -55,7 +55,7 @@ class OllamaGenerate(OllamaChat):
         *earlier, last = request.turns
         if any(turn.role != "system" or _images(turn) for turn in earlier):
             raise NotExpressibleError("/api/generate takes one turn")
-        system = {"system": earlier[0].text} if earlier else {}
+        system = {"system": "\n".join(turn.text for turn in earlier)} if earlier else {}
         return _envelope(request) | {"prompt": last.text} | system | _images(last)
 
 

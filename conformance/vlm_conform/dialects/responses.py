@@ -16,7 +16,7 @@ class ResponsesReader(Reader):
             self._read_outcome(body)
             return
         event = self.get(body, "type", str) or ""
-        if event == "response.output_text.delta":
+        if event in ("response.output_text.delta", "response.refusal.delta"):
             self.say(self.get(body, "delta", str))
         elif event.startswith("response.reasoning") and event.endswith(".delta"):
             self.say(self.get(body, "delta", str), channel="reasoning")
@@ -35,7 +35,8 @@ class ResponsesReader(Reader):
         for item in self.objects(body, "output"):
             channel = "reasoning" if item.get("type") == "reasoning" else "text"
             for part in [*self.objects(item, "content"), *self.objects(item, "summary")]:
-                self.say(self.get(part, "text", str), channel=channel)
+                text = self.get(part, "text", str) or self.get(part, "refusal", str)
+                self.say(text, channel=channel)
             self._read_call(item)
 
     def _read_call(self, item: Json) -> None:
@@ -47,6 +48,9 @@ class ResponsesReader(Reader):
         self.require(response, id=str, model=str)
         status = self.get(response, "status", str) or "completed"
         self.choice().finish = {"completed": "stop", "incomplete": "length"}.get(status, "error")
+        details = self.get(response, "incomplete_details", dict)
+        if self.get(details, "reason", str) == "content_filter":
+            self.choice().finish = "content_filter"
         usage = self.get(response, "usage", dict)
         self.reply.usage = Usage(
             self.get(usage, "input_tokens", int),

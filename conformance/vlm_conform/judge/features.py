@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 from vlm_conform.dialects.neutral import Choice, Reply
 from vlm_conform.judge.assessment import Assessment, Brief, Finding, Trial
@@ -27,8 +27,8 @@ def is_past_cap(text: str, cap: int) -> bool:
 def judge_options(brief: Brief, reply: Reply, assessment: Assessment, *, complete: bool) -> None:
     options = brief.options
     wanted = options["n"] if isinstance(options.get("n"), int) else 1
-    if brief.cap and not reply.is_thinking:
-        spent = reply.usage.completion or 0
+    if brief.cap:
+        spent = _tokens_under_cap(reply)
         if spent > (brief.cap + _CAP_SLACK) * wanted:
             assessment.find(
                 Kind.PROTOCOL, f"the cap was {brief.cap} tokens, and {spent:,} were generated"
@@ -57,6 +57,13 @@ def judge_options(brief: Brief, reply: Reply, assessment: Assessment, *, complet
         _judge_structure(options, choice, assessment)
 
 
+def _tokens_under_cap(reply: Reply) -> int:
+    """Some APIs leave thinking out of the cap, so only tokens known to be answer are counted."""
+    if reply.is_thinking and not reply.usage.reasoning:
+        return 0
+    return (reply.usage.completion or 0) - (reply.usage.reasoning or 0)
+
+
 def _judge_stop(stop: object, choice: Choice, assessment: Assessment) -> None:
     for string in stop if isinstance(stop, list) else [stop]:
         if isinstance(string, str) and string and string in choice.text:
@@ -78,10 +85,10 @@ def _judge_structure(options: dict[str, Any], choice: Choice, assessment: Assess
             _judge_json(choice.text, schema, "the answer", choice, assessment)
         case {"response_format": {"type": "json_object"}}:
             _judge_json(choice.text, {"type": "object"}, "the answer", choice, assessment)
-        case {"tool_choice": {"function": {"name": name}}, "tools": [{"function": tool}, *_]}:
+        case {"tool_choice": {"function": {"name": name}}, "tools": list(tools)}:
             call = next((call for call in choice.tool_calls.values() if call.name == name), None)
             if call:
-                schema = tool.get("parameters", {}) if tool.get("name") == name else {}
+                schema = _parameters(tools, name)
                 _judge_json(call.arguments, schema, "the tool call", choice, assessment)
             elif choice.finish == "length":
                 assessment.doubt = "the token cap came before the tool call"
@@ -91,12 +98,24 @@ def _judge_structure(options: dict[str, Any], choice: Choice, assessment: Assess
                 )
 
 
+def _parameters(tools: list[object], name: object) -> object:
+    for tool in tools:
+        match tool:
+            case {"function": {"name": named, "parameters": schema}} if named == name:
+                return schema
+    return {}
+
+
+def _refuse_constant(word: str) -> NoReturn:
+    raise ValueError(f"{word} is not JSON")
+
+
 def _judge_json(text: str, schema: Any, what: str, choice: Choice, assessment: Assessment) -> None:
     import jsonschema
     import referencing
 
     try:
-        value = json.loads(text)
+        value = json.loads(text, parse_constant=_refuse_constant)
     except (ValueError, RecursionError):
         if choice.finish == "length" and text.lstrip()[:1] in ("{", "[", ""):
             assessment.doubt = "the token cap came before the JSON was complete"
@@ -108,8 +127,10 @@ def _judge_json(text: str, schema: Any, what: str, choice: Choice, assessment: A
         jsonschema.validate(value, schema, registry=referencing.Registry())
     except jsonschema.ValidationError as error:
         assessment.find(Kind.PROTOCOL, f"{what} breaks the schema: {excerpt(error.message)}")
-    except (jsonschema.SchemaError, referencing.exceptions.Unresolvable):
+    except (jsonschema.SchemaError, referencing.exceptions.Unresolvable, TypeError):
         assessment.doubt = "the case's own JSON Schema is not valid"
+    except (RecursionError, OverflowError):
+        assessment.doubt = f"{what} is too deep or too large to check against the schema"
 
 
 def judge_comparisons(

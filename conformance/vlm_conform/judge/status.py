@@ -8,13 +8,18 @@ from vlm_conform.vocabulary import Kind
 
 _NO_ROUTE = (404, 405, 501)
 _NOT_ALLOWED = (401, 402, 403, 407)
+# Anthropic's API says 529 for overload.
+_SLOW_DOWN = (429, 529)
 _QUOTE = 300
 
 
 def is_throttled(exchange: Exchange) -> bool:
     if exchange.status == 503:
         return "retry-after" in exchange.headers or means(exchange.reply.error, "overloaded")
-    return exchange.status == 429
+    if exchange.status == 200:
+        # TGI has sent a stream's headers by the time that it finds its queue full.
+        return not exchange.reply.choices and means(exchange.reply.error, "overloaded")
+    return exchange.status in _SLOW_DOWN
 
 
 def said(exchange: Exchange) -> str:
@@ -37,7 +42,7 @@ def judge_status(brief: Brief, exchange: Exchange, assessment: Assessment) -> No
         assessment.grave = True
     elif exchange.ending == "unreadable":
         assessment.find(Kind.PROTOCOL, exchange.detail)
-    elif means(error, "crash"):
+    elif means(error, "crash") and not (400 <= status < 500 and means(brief.prompt, "crash")):
         assessment.find(Kind.CRASH, f"the server's worker died. {said(exchange)}")
         assessment.grave = True
     elif is_throttled(exchange):

@@ -1,7 +1,7 @@
 """Finds out which server and model stand behind an endpoint."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,11 @@ UNKNOWN = "unknown"
 _STARTING = (502, 503)
 _POLL_SECONDS = 0.25
 _SIDE_ROUTE_SECONDS = 2.0
-_SMALLEST_CONTEXT = 256
+# A busy server or a distant gateway can take several seconds to list its models.
+_LISTING_SECONDS = 10.0
+_PLAUSIBLE_CONTEXTS = range(256, 2**31)
+_PLAUSIBLE_IMAGE_LIMITS = range(2**31)
+MAX_MODEL_NAME = 1024
 
 
 class Profile(Struct, frozen=True, kw_only=True):
@@ -36,7 +40,7 @@ class Profile(Struct, frozen=True, kw_only=True):
 class _Family(Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     owner: str | None = None
-    signature: str | None = None
+    signature: tuple[str, ...] = ()
     version: tuple[str, ...] = ()
     context: tuple[str, ...] = ()
     image_limit: tuple[str, ...] = ()
@@ -49,7 +53,7 @@ def wait_until_up(
     """The reply of /v1/models. `check` may raise to stop the wait."""
     deadline = time.monotonic() + seconds
     while True:
-        exchange = client.fetch("/v1/models", seconds=3.5)
+        exchange = client.fetch("/v1/models", seconds=_LISTING_SECONDS)
         if exchange.ending == "complete" and exchange.status not in _STARTING:
             return exchange
         check()
@@ -73,7 +77,11 @@ def unreachable(client: Client, exchange: Exchange, waited: float) -> UnjudgedEr
             if starting
             else f"cannot be reached ({excerpt(detail)})"
         )
-        hint = "Check the address. If the server is still starting, use --wait SECONDS."
+        hint = (
+            "If you trust the server's certificate, give it or its issuer with --ca-bundle FILE."
+            if "CERTIFICATE_VERIFY_FAILED" in detail
+            else "Check the address. If the server is still starting, use --wait SECONDS."
+        )
         return UnjudgedError(
             reason + (f" after {waited:g} s" if waited else ""), place=place, hint=hint
         )
@@ -97,14 +105,16 @@ def served_models(exchange: Exchange) -> dict[str, dict[str, Any]]:
     return {
         well_formed(entry["id"]): entry
         for entry in (entries if isinstance(entries, list) else ())
-        if isinstance(entry, dict) and isinstance(entry.get("id"), str)
+        if isinstance(entry, dict)
+        and isinstance(entry.get("id"), str)
+        and len(entry["id"]) <= MAX_MODEL_NAME
     }
 
 
 def unknown_model(client: Client, model: str, served: list[str]) -> UnjudgedError:
     near = suggestion(model, served)
     listing = f"Served: {_listed(client, served)}." if served else "The server lists no models."
-    hint = f"{listing} {client.redact(near)}" if near.startswith("Did") else listing
+    hint = f"{listing} {excerpt(client.redact(near), 300)}" if near.startswith("Did") else listing
     return UnjudgedError(f"the server does not serve the model '{model}'", hint=hint)
 
 
@@ -119,8 +129,9 @@ def choose_model(client: Client, exchange: Exchange, wanted: str | None) -> str:
             f"the server has {len(served)} models: {_listed(client, served)}",
             hint="Choose one with --model.",
         )
+    trouble = "" if exchange.ending == "complete" else f", {exchange.ending}"
     raise UnjudgedError(
-        f"lists no model (HTTP {exchange.status} from /models)",
+        f"lists no model (HTTP {exchange.status} from /models{trouble})",
         place=client.redact(client.endpoint.api),
         hint="Check the address, or name the model with --model.",
     )
@@ -131,30 +142,29 @@ def identify(client: Client, exchange: Exchange, model: str) -> Profile:
     entry = served.get(model) or served.get(f"{model}:latest") or {}
     page = cache(lambda route: client.fetch_json(route, seconds=_SIDE_ROUTE_SECONDS))
 
-    def first(places: tuple[str, ...], kind: type) -> Any:
-        values = (_dig(page(route), path) for route, path in map(str.split, places))
-        found = next((value for value in values if type(value) is kind), None)
-        return client.redact(excerpt(found, 80)) if isinstance(found, str) else found
+    def values(places: tuple[str, ...]) -> Iterator[object]:
+        return (_dig(page(route), path, model) for route, path in map(str.split, places))
+
+    def text(places: tuple[str, ...]) -> str | None:
+        found = next((value for value in values(places) if isinstance(value, str)), "")
+        return excerpt(client.redact(found), 80) or None
 
     families = _families()
     family = next((f for f in families if f.owner and f.owner == entry.get("owned_by")), None)
-    family = family or next(
-        (
-            f
-            for f in families
-            if (first((f.signature,), dict) if f.signature else first(f.version, str))
-        ),
-        _Family(UNKNOWN),
-    )
-    context = first(family.context, int) or entry.get("max_model_len")
+    family = family or next((f for f in families if any(values(f.signature))), _Family(UNKNOWN))
+    contexts = [*values(family.context), entry.get("max_model_len")]
     return Profile(
         family=family.name,
-        version=first(family.version, str),
+        version=text(family.version),
         model=model,
-        context_length=context if type(context) is int and context >= _SMALLEST_CONTEXT else None,
-        image_limit=first(family.image_limit, int),
-        marker=first(family.marker, str),
+        context_length=_first_number(contexts, _PLAUSIBLE_CONTEXTS),
+        image_limit=_first_number(values(family.image_limit), _PLAUSIBLE_IMAGE_LIMITS),
+        marker=text(family.marker),
     )
+
+
+def _first_number(values: Iterable[object], plausible: range) -> int | None:
+    return next((value for value in values if type(value) is int and value in plausible), None)
 
 
 def _families() -> list[_Family]:
@@ -166,10 +176,12 @@ def _listed(client: Client, models: list[str]) -> str:
     return excerpt(client.redact(", ".join(models)), 2000)
 
 
-def _dig(value: object, path: str) -> object:
+def _dig(value: object, path: str, model: str = "") -> object:
+    names = (model, f"{model}:latest")
     for step in path.split("."):
-        if isinstance(value, list):
-            value = dict(enumerate(value)).get(int(step)) if step.isdigit() else None
+        if step == "MODEL" and isinstance(value, list):
+            entries = (entry for entry in value if isinstance(entry, dict))
+            value = next((entry for entry in entries if entry.get("name") in names), None)
         else:
             value = value.get(step) if isinstance(value, dict) else None
     return value

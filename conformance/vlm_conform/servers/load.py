@@ -1,12 +1,15 @@
 """What `/metrics` and `/slots` say of a server's load."""
 
 import math
+import re
 from dataclasses import dataclass
+from itertools import islice
 
 from vlm_conform.transport.body import parse_json
 from vlm_conform.transport.client import Client
 
 _SECONDS = 1.5
+_MAX_SAMPLES = 10_000
 FULL_KV_CACHE = 0.9
 # Names without the server's prefix (`vllm:`, `sglang:`, `llamacpp:`, `mistralrs_`, `tgi_`).
 _METRICS = {
@@ -36,6 +39,8 @@ _METRICS = {
     "cache_hits": ("prefix_cache_hits_total", "cached_tokens_total", "prompt_tokens_cached_total"),
 }
 _ROLE_OF = {name: role for role, names in _METRICS.items() for name in names}
+# A page holds thousands of samples, and only these few are worth the parser's time.
+_SAMPLE = re.compile(rf"^[a-z]+[:_]({'|'.join(_ROLE_OF)})[{{ ].{{1,4096}}$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -87,13 +92,11 @@ class Gauge:
         from prometheus_client.parser import text_string_to_metric_families
 
         values: dict[str, float] = {}
-        for line in self._page("/metrics").decode(errors="replace").splitlines():
-            name = line.partition("{")[0].partition(" ")[0]
-            role = _ROLE_OF.get(name.partition(":" if ":" in name else "_")[2])
-            if role is None:
-                continue
+        samples = _SAMPLE.finditer(self._page("/metrics").decode(errors="replace"))
+        for sample in islice(samples, _MAX_SAMPLES):
+            role = _ROLE_OF[sample[1]]
             try:
-                (family,) = text_string_to_metric_families(line)
+                (family,) = text_string_to_metric_families(sample[0])
                 value = float(family.samples[0].value)
             except (ValueError, IndexError, OverflowError):
                 continue
@@ -107,9 +110,14 @@ class Gauge:
             slots = parse_json(self._page("/slots"))
         except ValueError:
             return {}
-        if not isinstance(slots, list) or not slots:
+        known = [
+            slot
+            for slot in (slots if isinstance(slots, list) else ())
+            if isinstance(slot, dict) and isinstance(slot.get("is_processing"), bool)
+        ]
+        if not known:
             return {}
-        busy = [slot for slot in slots if isinstance(slot, dict) and slot.get("is_processing")]
+        busy = [slot for slot in known if slot["is_processing"]]
         return {"running": len(busy), "work_done": sum(map(_decoded, busy))}
 
 

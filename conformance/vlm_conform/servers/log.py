@@ -12,6 +12,7 @@ _MAX_BYTES = 2**20
 _MAX_LINES = 30
 _MAX_LINE_LENGTH = 400
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_CUT_WORD = re.compile(rb"\A\S*")
 _DIGITS = re.compile(r"\d+")
 _LOOPING = 4
 
@@ -53,9 +54,12 @@ class ServerLog:
         try:
             with self._path.open("rb") as file:
                 # A log that has shrunk was rotated, and all of it is new.
-                file.seek(max(position if position <= end else 0, end - _MAX_BYTES))
-                text = file.read(_MAX_BYTES).decode(errors="replace")
+                start = max(position if position <= end else 0, end - _MAX_BYTES)
+                file.seek(max(0, start - 1))
+                data = file.read(_MAX_BYTES + 1)
         except OSError:
             return []
+        # A word that began before `start` may be the tail of a key, which no mask would match.
+        text = (_CUT_WORD.sub(b"", data) if start else data).decode(errors="replace")
         lines = self._redact(_COLOUR.sub("", text)).splitlines()
         return [shorten(line.rstrip(), _MAX_LINE_LENGTH) for line in lines if line.strip()]

@@ -1,5 +1,6 @@
 """Reads a reply's body in bounded memory, into a dialect's reader."""
 
+import itertools
 import json
 import re
 import time
@@ -16,6 +17,7 @@ MAX_REPLY_BYTES = 16 * 2**20
 MAX_JSON_VALUES = 500_000
 MAX_JSON_DEPTH = 200
 _MAX_TOKEN_TIMES = 4096
+_MAX_ERROR_PAGE_BYTES = 2**16
 _INFLATE_STEP = 2**16
 _HTML_TAG = re.compile(r"<[^<>]{0,200}>")
 
@@ -42,12 +44,11 @@ def _inflated(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
     inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)
     try:
         for chunk in chunks:
-            while chunk:
-                yield inflater.decompress(chunk, _INFLATE_STEP)
-                if inflater.eof:
-                    return
+            while not inflater.eof and (piece := inflater.decompress(chunk, _INFLATE_STEP)):
+                yield piece
                 chunk = inflater.unconsumed_tail
-        yield inflater.flush()
+            if inflater.eof:
+                return
     except zlib.error:
         raise UnreadableError(f"the reply is not valid {encoding} data") from None
 
@@ -80,6 +81,14 @@ def _is_too_deep(value: object) -> bool:
     return bool(level)
 
 
+def sniffed(chunks: Iterable[bytes]) -> tuple[bool, Iterable[bytes]]:
+    """Whether a body is a JSON or HTML document rather than events, and the body. Its
+    Content-Type cannot settle that, since clients read a mislabelled stream all the same."""
+    rest = iter(chunks)
+    first = next((chunk for chunk in rest if chunk.strip()), b"")
+    return first.lstrip().startswith((b"{", b"[", b"<")), itertools.chain([first], rest)
+
+
 def feed_payload(payload: bytes, reader: Reader, what: str) -> None:
     try:
         payload.decode()
@@ -88,8 +97,13 @@ def feed_payload(payload: bytes, reader: Reader, what: str) -> None:
     try:
         value = parse_json(payload)
     except ValueError as cause:
-        html = payload.lstrip().startswith(b"<")
-        reader.fault(f"{what} is an HTML page, perhaps a proxy's" if html else f"{what} {cause}")
+        start = payload[:200].lstrip()
+        if start.startswith(b"<"):
+            reader.fault(f"{what} is an HTML page, perhaps a proxy's")
+        elif start.startswith((b"data:", b"event:")) and not reader.streamed:
+            reader.fault(f"{what} is a stream, and none was asked for")
+        else:
+            reader.fault(f"{what} {cause}")
     else:
         reader.feed(value)
 
@@ -106,10 +120,10 @@ def read_error(body: bytes, reader: Reader) -> None:
     elif isinstance(value, dict) and (message := value.get("message") or value.get("detail")):
         reader.reply.error = str(message)
     else:
-        text = body[:20_000].decode(errors="replace")
+        text = body[:_MAX_ERROR_PAGE_BYTES].decode(errors="replace")
         if text.lstrip().lower().startswith(("<!doctype", "<html", "<head", "<body")):
             text = "(an HTML page) " + " ".join(_HTML_TAG.sub(" ", text).split())
-        reader.reply.error = text.strip() if value in (None, text) or value else ""
+        reader.reply.error = "" if value in ({}, []) else text.strip()
 
 
 def read_stream(

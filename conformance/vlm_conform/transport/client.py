@@ -18,7 +18,7 @@ from vlm_conform.dialects.base import Dialect, Reader
 from vlm_conform.dialects.neutral import Reply
 from vlm_conform.errors import InputError
 from vlm_conform.redaction import Redactor
-from vlm_conform.text import well_formed
+from vlm_conform.text import shorten, well_formed
 from vlm_conform.transport import body as bodies
 from vlm_conform.transport.endpoint import Endpoint
 from vlm_conform.transport.events import EventParser
@@ -27,7 +27,11 @@ from vlm_conform.transport.watchdog import Deadlines, Watchdog
 
 _CONNECT_SECONDS = 10.0
 _PROBE_SECONDS = 4.0
+# An address that swallows connections is reported about as promptly as one that refuses them.
+_PROBE_CONNECT_SECONDS = 3.5
+_FRAMING_HEADERS = ("content-length", "transfer-encoding")
 _MAX_ERROR_CHARACTERS = 20_000
+_SURROGATE = "the answer holds a lone surrogate, which is not Unicode text"
 
 BodyReader = Callable[[Iterable[bytes], Watchdog], None]
 
@@ -50,6 +54,9 @@ class Client:
         self.redact = redact or Redactor([api_key or ""])
         self._api_key = api_key
         self._headers = dict(headers or {})
+        for name in self._headers:
+            if name.lower() in _FRAMING_HEADERS:
+                raise InputError(f"'{name}' is set from each request's body", place="--header")
         # Loading the system's certificates is slow, and of no use over plain HTTP.
         secure = ca_bundle or endpoint.root.startswith("https")
         self._transport = httpx.HTTPTransport(
@@ -67,7 +74,7 @@ class Client:
         def keep(chunks: Iterable[bytes], _: Watchdog) -> None:
             exchange.raw = b"".join(chunks)
 
-        self._perform(exchange, Deadlines.within(seconds), {}, keep)
+        self._perform(exchange, Deadlines.within(seconds), {}, keep, _PROBE_CONNECT_SECONDS)
         return exchange
 
     def fetch_json(
@@ -102,14 +109,12 @@ class Client:
 
         def read(chunks: Iterable[bytes], watchdog: Watchdog) -> None:
             chunks = keeping(chunks) if keep_raw else chunks
-            content_type = exchange.headers.get("content-type", "")
-            as_events = dialect.line_delimited or not content_type.startswith(
-                ("application/json", "text/html")
-            )
+            content_type = exchange.headers.get("content-type", "").lower()
+            is_document, chunks = bodies.sniffed(chunks)
             if exchange.status != 200:
                 reader.streamed = False
                 bodies.read_error(b"".join(chunks), reader)
-            elif stream and as_events:
+            elif stream and (dialect.line_delimited or not is_document):
                 parser = EventParser(line_delimited=dialect.line_delimited)
                 bodies.read_stream(
                     chunks, parser, reader, exchange, watchdog.progress, has_heard_enough
@@ -122,7 +127,7 @@ class Client:
                 if stream and reader.reply.error is None:
                     reader.fault("a stream was asked for, and the reply is not one")
 
-        self._perform(exchange, deadlines, headers or {}, read)
+        self._perform(exchange, deadlines, headers or {}, read, _CONNECT_SECONDS)
         if exchange.ending == "complete" and exchange.answered and not reader.reply.faults:
             reader.check_complete()
         exchange.reply = self._cleaned(reader.close())
@@ -133,7 +138,12 @@ class Client:
         self._transport.close()
 
     def _perform(
-        self, exchange: Exchange, deadlines: Deadlines, headers: Mapping[str, str], read: BodyReader
+        self,
+        exchange: Exchange,
+        deadlines: Deadlines,
+        headers: Mapping[str, str],
+        read: BodyReader,
+        connect_seconds: float,
     ) -> None:
         exchange.started = time.time()
         began = time.monotonic()
@@ -145,7 +155,7 @@ class Client:
                 content=exchange.body or None,
                 extensions={
                     "trace": watchdog.trace,
-                    "timeout": {"connect": min(_CONNECT_SECONDS, deadlines.first)},
+                    "timeout": {"connect": min(connect_seconds, deadlines.first)},
                 },
             )
             try:
@@ -155,7 +165,7 @@ class Client:
                     exchange.headers = {
                         name: self.redact(value) for name, value in response.headers.items()
                     }
-                    encoding = exchange.headers.get("content-encoding", "").lower()
+                    encoding = response.headers.get("content-encoding", "").lower()
                     read(bodies.decoded(response.iter_raw(), encoding), watchdog)
                 finally:
                     response.close()
@@ -164,7 +174,7 @@ class Client:
             except httpx.TransportError as cause:
                 never_sent = isinstance(cause, httpx.ConnectError | httpx.ConnectTimeout)
                 exchange.ending = "unreachable" if never_sent else "dropped"
-                exchange.detail = self.redact(str(cause) or type(cause).__name__)
+                exchange.detail = shorten(self.redact(str(cause) or type(cause).__name__), 500)
             if watchdog.expired and watchdog.connected:
                 exchange.ending, exchange.stalled_in = "stalled", watchdog.expired
                 exchange.silence = watchdog.silence
@@ -195,13 +205,14 @@ class Client:
 
     def _cleaned(self, reply: Reply) -> Reply:
         def clean(text: str) -> str:
-            return self.redact(well_formed(text))
+            mended = well_formed(text)
+            if mended.count("\ufffd") > text.count("\ufffd") and _SURROGATE not in reply.faults:
+                reply.faults.append(_SURROGATE)
+            return self.redact(mended)
 
         if reply.error is not None:
-            reply.error = clean(reply.error)[:_MAX_ERROR_CHARACTERS]
+            reply.error = self.redact(well_formed(reply.error))[:_MAX_ERROR_CHARACTERS]
         for choice in reply.choices.values():
-            if well_formed(choice.text).count("\ufffd") > choice.text.count("\ufffd"):
-                reply.faults.append("the answer holds a lone surrogate, which is not Unicode text")
             choice.text, choice.reasoning = clean(choice.text), clean(choice.reasoning)
             choice.finish = choice.finish and clean(choice.finish)[:100]
             for call in choice.tool_calls.values():
@@ -210,11 +221,11 @@ class Client:
 
 
 def _trusting(ca_bundle: str | None) -> ssl.SSLContext:
-    if ca_bundle is None:
-        return httpx.create_ssl_context()
     try:
+        if ca_bundle is None:
+            return httpx.create_ssl_context()
         return ssl.create_default_context(cafile=ca_bundle)
     except OSError as cause:
         raise InputError(
-            f"is not a readable PEM bundle ({cause.strerror})", place=ca_bundle
+            f"is not a readable PEM bundle ({cause.strerror})", place=ca_bundle or "SSL_CERT_FILE"
         ) from None

@@ -5,7 +5,6 @@ its deadlines and limits hold, and nothing from the package's environment variab
 """
 
 import inspect
-import json
 import warnings
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -13,12 +12,13 @@ from typing import Any
 import httpx2
 import openai
 
-from vlm_conform.dialects.base import split_thinking
 from vlm_conform.transport.exchange import Exchange
 
 Send = Callable[[bytes, Mapping[str, str]], Exchange]
 
 _FORWARDED = ("accept", "user-agent", "x-stainless-")
+# Parameters of the package itself. A body field of the same name is meant for the server.
+_NOT_FIELDS = {"timeout", "extra_body", "extra_headers", "extra_query"}
 
 
 def through_openai(path: str, body: Mapping[str, Any], send: Send) -> Exchange:
@@ -49,14 +49,8 @@ def through_openai(path: str, body: Mapping[str, Any], send: Send) -> Exchange:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 text = _responses(client, body) if path == "/v1/responses" else _chat(client, body)
-        except (
-            openai.OpenAIError,
-            json.JSONDecodeError,
-            AttributeError,
-            LookupError,
-            TypeError,
-            ValueError,
-        ) as cause:
+        # The package does not validate replies, so a strange one can make it raise anything.
+        except Exception as cause:
             if not exchanges:
                 raise
             if not isinstance(cause, openai.APIStatusError):
@@ -64,13 +58,13 @@ def through_openai(path: str, body: Mapping[str, Any], send: Send) -> Exchange:
                     f"the openai client raised {type(cause).__name__} on the reply"
                 )
             return exchanges[0]
-    if exchanges[0].reply.text.strip() and not split_thinking(text)[1].strip():
+    if exchanges[0].reply.text.strip() and not text.strip():
         exchanges[0].reply.faults.append("the openai client finds no answer in the reply")
     return exchanges[0]
 
 
 def _call(create: Callable[..., Any], body: Mapping[str, Any]) -> Any:
-    known = inspect.signature(create).parameters
+    known = inspect.signature(create).parameters.keys() - _NOT_FIELDS
     extra = {name: value for name, value in body.items() if name not in known}
     return create(
         **{name: value for name, value in body.items() if name in known}, extra_body=extra
@@ -89,5 +83,8 @@ def _chat(client: openai.OpenAI, body: Mapping[str, Any]) -> str:
 def _responses(client: openai.OpenAI, body: Mapping[str, Any]) -> str:
     result = _call(client.responses.create, body)
     if not body.get("stream"):
-        return str(result.output_text)
-    return "".join(event.delta for event in result if event.type == "response.output_text.delta")
+        messages = (item for item in result.output if item.type == "message")
+        parts = (part for message in messages for part in message.content)
+        return str(result.output_text) or "".join(getattr(part, "refusal", "") for part in parts)
+    spoken = ("response.output_text.delta", "response.refusal.delta")
+    return "".join(event.delta for event in result if event.type in spoken)

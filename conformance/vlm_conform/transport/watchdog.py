@@ -69,24 +69,36 @@ class Watchdog:
         self._phase = "gap"
 
     def _watch(self) -> None:
+        # Should asking for grace raise, the request must still end.
+        verdict: Phase | None = "total"
+        try:
+            verdict = self._first_missed_deadline()
+        finally:
+            if verdict:
+                self.silence = time.monotonic() - self._last_progress
+                self.expired = verdict
+                self._hang_up()
+
+    def _first_missed_deadline(self) -> Phase | None:
         granted = not_before = 0.0
         while True:
-            limit = self._deadlines.first if self._phase == "first" else self._deadlines.gap
-            silent_at = self._last_progress + limit
+            phase, heard_at = self._phase, self._last_progress
+            limit = self._deadlines.first if phase == "first" else self._deadlines.gap
+            silent_at = heard_at + limit
             over_at = self._started + self._deadlines.total + granted
             now = time.monotonic()
             wait = max(min(silent_at, over_at), not_before) - now
             if wait <= 0:
                 wait = self._deadlines.grace()
-                if wait <= 0:
-                    break
+                # Asking takes a while, and a token that came meanwhile shows a live server.
+                if wait <= 0 and silent_at <= now and heard_at == self._last_progress:
+                    return phase
+                if wait <= 0 and over_at <= now:
+                    return "total"
                 granted, not_before = granted + wait, now + wait
             # The first token may come at any moment and bring the shorter deadline with it.
             if self._done.wait(min(wait, self._deadlines.gap)):
-                return
-        self.silence = now - self._last_progress
-        self.expired = self._phase if silent_at <= now else "total"
-        self._hang_up()
+                return None
 
     def _hang_up(self) -> None:
         if self._socket:
