@@ -1,30 +1,76 @@
-"""Finds garbage in an answer, from its text alone."""
+"""Finds garbage in an answer, from its text alone. `docs/detectors.md` gives the rules."""
 
-import re
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import islice
 
-Pattern = Literal["flood", "loop", "soup", "leak", "empty"]
+from vlm_conform.judge.garbage.characters import find_character_soup
+from vlm_conform.judge.garbage.finding import Garbage, Pattern
+from vlm_conform.judge.garbage.layout import prose_spans
+from vlm_conform.judge.garbage.leaks import find_leaks
+from vlm_conform.judge.garbage.rambling import find_rambling
+from vlm_conform.judge.garbage.repeats import find_repeats
+from vlm_conform.judge.garbage.words import find_word_soup
 
+__all__ = ["Garbage", "Pattern", "find_garbage"]
 
-@dataclass(frozen=True)
-class Garbage:
-    pattern: Pattern
-    message: str
-    start: int
-    end: int
-
-
-_FLOOD = re.compile(r"(.{1,12}?)\1{11,}", re.DOTALL)
-_LOOP = re.compile(r"(.{13,200}?)\1{3,}", re.DOTALL)
+# More findings of one detector would tell the reader nothing new.
+_MOST_FINDINGS = 8
+_INVISIBLE = "\u200b\u200c\u200d\u2060\ufeff"
 
 
 def find_garbage(text: str, *, prompt: str = "") -> list[Garbage]:
-    """Every stretch of garbage in `text`. A marker that `prompt` itself quotes is no leak."""
-    if not text.strip():
-        return [Garbage("empty", "the answer is empty", 0, len(text))]
-    if found := _FLOOD.search(text[:20_000]):
-        return [Garbage("flood", f"{found[1]!r} floods the answer", *found.span())]
-    if found := _LOOP.search(text[:20_000]):
-        return [Garbage("loop", f"{found[1]!r} loops", *found.span())]
-    return []
+    """The garbage in `text`, in order; an empty list if it is healthy.
+
+    What `prompt` itself quotes, such as a special token, may be repeated in the answer.
+    """
+    repeats = list(islice(find_repeats(text, prompt), _MOST_FINDINGS))
+    if not text.strip().strip(_INVISIBLE):
+        return repeats or [Garbage("empty", "the answer is empty", 0, len(text))]
+    prose = _without(prose_spans(text), repeats)
+    found: list[Garbage] = []
+    # The most exact description of a stretch comes first, and stands for it.
+    for detected in (
+        [garbage for garbage in repeats if garbage.pattern == "flood"],
+        find_leaks(text, prompt),
+        [garbage for garbage in repeats if garbage.pattern == "loop"],
+        find_character_soup(text, prompt),
+        find_word_soup(text, prose, prompt),
+        find_rambling(text, prose),
+    ):
+        found += [new for new in _joined(detected) if not any(_covers(old, new) for old in found)]
+    return sorted(found, key=lambda garbage: (garbage.start, garbage.end))
+
+
+def _without(spans: Iterable[tuple[int, int]], found: list[Garbage]) -> list[tuple[int, int]]:
+    """A loop that is already reported must not be taken for soup as well."""
+    holes = sorted((garbage.start, garbage.end) for garbage in found)
+    left = []
+    for start, end in spans:
+        for hole_start, hole_end in holes:
+            if hole_start < end and start < hole_end:
+                left.append((start, hole_start))
+                start = hole_end
+        left.append((start, end))
+    return [(start, end) for start, end in left if start < end]
+
+
+def _joined(detected: Iterable[Garbage]) -> list[Garbage]:
+    """Overlapping windows become one finding."""
+    joined: list[Garbage] = []
+    for new in detected:
+        last = joined[-1] if joined else None
+        if last and last.pattern == new.pattern and last.start < new.end and new.start < last.end:
+            joined[-1] = replace(last, start=min(last.start, new.start), end=max(last.end, new.end))
+        elif len(joined) == _MOST_FINDINGS:
+            break
+        else:
+            joined.append(new)
+    return joined
+
+
+def _covers(old: Garbage, new: Garbage) -> bool:
+    """A loop may be the model's own rambling, so it never hides harder evidence."""
+    if old.pattern == "loop" and new.pattern != "loop":
+        return False
+    return 2 * (min(old.end, new.end) - max(old.start, new.start)) > new.end - new.start

@@ -1,0 +1,57 @@
+"""Tells code, tables and drawings from prose. They repeat themselves and use odd words by right."""
+
+import re
+from collections.abc import Iterator
+
+SPACELESS = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+"""Thai, Lao, Burmese, Khmer, Japanese and Chinese, as ranges for a character class."""
+
+# Structure shows at the start of a line; looking no further keeps the cost linear.
+_LOOKED_AT = 400
+_STRUCTURE = re.compile(
+    r"""
+      ^\s*(?:[|{}$]|\[[\[\d{"(-]|\(\d|</?[a-zA-Z!][^<>]*>|"[^"]+"\s*:|//|/\*|\#include|>>>|@\w)
+    | ^\s*(?:def|class|import|return|const|let|var|function|public|SELECT)\ .*[(=.;*]
+    | ^\s*[\w.\[\]-]+\ ?[+:-]?=\ ?\S
+    | ^\s*[\w.]+\(.*\)[:,]?\s*$
+    | [;{}]\s*$ (?<![^\w)\]}"'\s][;{}])
+    | \S\ \|\ .*\ \|\ | \t.*\t | \S\ {3,}\S.*\ {3}\S | \\[a-zA-Z]{2,}[{\s(_^] | \\\\\s*$
+    | "\s?:\s?["\[{\d] | </[a-z]+>\s*< | [─-▟]
+    """,
+    re.VERBOSE,
+)
+_FENCE = re.compile(r"\s*(?:```|~~~)")
+_LINE = re.compile(r"[^\n]+")
+# A drawing's line is indented or spaced out, and has no words.
+_DRAWING = re.compile(r"(?=.*(?:  |[_/\\|]{2}))(?!.*[^\W\d_]{4}).{1,120}$")
+
+
+def is_structured(line: str) -> bool:
+    return bool(_STRUCTURE.search(line[:_LOOKED_AT]))
+
+
+def line_before(text: str, position: int) -> str:
+    """What precedes `position` on its line."""
+    return text[max(0, position - _LOOKED_AT) : position].rpartition("\n")[2]
+
+
+def prose_spans(text: str) -> Iterator[tuple[int, int]]:
+    """The stretches of whole lines that are neither fenced nor structured."""
+    start, fenced, several = 0, False, "\n" in text.strip()
+    for found in _LINE.finditer(text):
+        line = found[0]
+        is_fence = bool(_FENCE.match(line)) and line.count("```") < 2
+        if fenced or is_fence or is_structured(line) or (several and _DRAWING.match(line[:130])):
+            if found.start() > start + 1:
+                yield start, found.start()
+            start = found.end()
+        fenced ^= is_fence
+    if start < len(text):
+        yield start, len(text)
+
+
+def windows(start: int, end: int, size: int) -> Iterator[tuple[int, int]]:
+    """Overlapping windows over a span. The last is flush with its end."""
+    for left in range(start, end - size, size * 2 // 3):
+        yield left, left + size
+    yield max(start, end - size), end

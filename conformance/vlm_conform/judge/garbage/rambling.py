@@ -1,0 +1,156 @@
+"""Finds loops that change a little on each turn."""
+
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from vlm_conform.judge.garbage.finding import Garbage, quote
+from vlm_conform.judge.garbage.layout import SPACELESS, windows
+
+# A sentence echoes one of the last few if they are this alike, out of 100.
+_MEMORY = 8
+_ALIKE = 80
+# Lists bring a new word on each line. Running prose that is this alike echoes even so.
+_ALIKE_DESPITE_NEWS = 86
+# Echoes in a row that make a loop. Lines get more room, for lists and songs.
+_ECHOES_IN_PROSE, _ECHOES_IN_LINES = 5, 7
+# Sentences that differ only by counting may be an inventory ("Seat 4 is free.").
+_COUNTS_IN_PROSE, _COUNTS_IN_LINES = 11, 30
+_SHORTEST_SENTENCE = 14
+_LONGEST_SENTENCE = 400
+
+# A window with this few different words goes round in circles. Prose has over 0.45.
+_WINDOW = 200
+_FEWEST_WORDS = 18
+_CIRCLING_SHARE = 0.24
+_FLOODING_WORDS = 3
+
+_SENTENCE = re.compile(
+    r"[^\s.!?。！？।؟](?:[^\n.!?。！？।؟]+|\.(?=\d)|(?<=\d)\.(?= ))*[.!?。！？।؟]?"
+)
+_BULLET = re.compile(r"^(?:[-*•]|\d+[.)、])\s*")
+_NUMBER = re.compile(r"\d{1,18}")
+_TERM = re.compile(rf"[{SPACELESS}]|[^\s\d!-/:-@\[-`{{-~，。、！？{SPACELESS}]+")
+_SEPARATOR = re.compile(r"[,;:\n，、|/]|\d+")
+
+
+@dataclass(frozen=True)
+class _Sentence:
+    start: int
+    end: int
+    wording: str
+    """Without its bullet, its case and its numbers."""
+    numbers: tuple[int, ...]
+    terms: frozenset[str]
+    opens_line: bool
+
+
+@dataclass(frozen=True)
+class _Echo:
+    sentence: _Sentence
+    original: _Sentence
+    distance: int
+    counts: bool
+
+
+def find_rambling(text: str, prose: Iterable[tuple[int, int]]) -> Iterator[Garbage]:
+    for start, end in prose:
+        if end - start > _ECHOES_IN_PROSE * _SHORTEST_SENTENCE:
+            yield from _echoing_sentences(text, start, end)
+        if end - start > 2 * _FEWEST_WORDS:
+            yield from _circling_words(text, start, end)
+
+
+def _echoing_sentences(text: str, start: int, end: int) -> Iterator[Garbage]:
+    recent: deque[_Sentence] = deque(maxlen=_MEMORY)
+    streak: list[_Echo] = []
+    for found in _SENTENCE.finditer(text, start, end):
+        said = _BULLET.sub("", found[0][:_LONGEST_SENTENCE].casefold())
+        sentence = _Sentence(
+            *found.span(),
+            _NUMBER.sub("0", said),
+            tuple(map(int, _NUMBER.findall(said))),
+            frozenset(_TERM.findall(said)),
+            "\n" in text[max(0, found.start() - 4) : found.start()],
+        )
+        if echo := _echo_of(sentence, recent):
+            streak.append(echo)
+        elif streak:
+            yield from _judge_streak(text, streak)
+            streak = []
+        recent.appendleft(sentence)
+    yield from _judge_streak(text, streak)
+
+
+def _echo_of(sentence: _Sentence, recent: deque[_Sentence]) -> _Echo | None:
+    terms = sentence.terms
+    if len(terms) < 3:
+        return None
+    for distance, earlier in enumerate(recent, 1):
+        if 2 * len(terms & earlier.terms) < len(terms):
+            continue
+        counts = sentence.numbers != earlier.numbers
+        if counts and not (sentence.wording == earlier.wording and _counts_on(earlier, sentence)):
+            continue
+        from rapidfuzz.fuzz import ratio
+
+        has_news = bool(terms.difference(*(other.terms for other in recent)))
+        if has_news and sentence.opens_line:
+            return None
+        if ratio(sentence.wording, earlier.wording) >= (
+            _ALIKE_DESPITE_NEWS if has_news else _ALIKE
+        ):
+            return _Echo(sentence, earlier, distance, counts)
+    return None
+
+
+def _counts_on(earlier: _Sentence, later: _Sentence) -> bool:
+    steps = [b - a for a, b in zip(earlier.numbers, later.numbers, strict=False) if a != b]
+    return steps == [1] and len(later.terms) > 4
+
+
+def _judge_streak(text: str, streak: list[_Echo]) -> Iterator[Garbage]:
+    if len(streak) < _ECHOES_IN_PROSE:
+        return
+    in_lines = 2 * sum(echo.sentence.opens_line for echo in streak) > len(streak)
+    if 2 * sum(echo.counts for echo in streak) > len(streak):
+        needed = _COUNTS_IN_LINES if in_lines else _COUNTS_IN_PROSE
+    else:
+        needed = _ECHOES_IN_LINES if in_lines else _ECHOES_IN_PROSE
+    if in_lines:
+        # A chorus may be sung three times over.
+        needed = max(needed, 2 * max(echo.distance for echo in streak) + 1)
+    if len(streak) >= needed:
+        first = streak[0].original
+        message = f"{quote(text[first.start : first.end])} loops {len(streak) + 1} times"
+        yield Garbage("loop", f"{message}, with changes", first.start, streak[-1].sentence.end)
+
+
+def _circling_words(text: str, start: int, end: int) -> Iterator[Garbage]:
+    for left, right in windows(start, end, _WINDOW):
+        passage = text[left:right]
+        terms = _TERM.findall(passage.casefold())
+        different = len(set(terms))
+        if len(terms) < _FEWEST_WORDS or different > _CIRCLING_SHARE * len(terms):
+            continue
+        if _is_tally(passage, terms):
+            continue
+        # The window's edges may each cut a word.
+        if len(set(terms[1:-1])) <= _FLOODING_WORDS:
+            yield Garbage("flood", f"a few words repeat: {quote(passage)}", left, right)
+        elif left == start or right == end:
+            yield Garbage("loop", f"the words go in circles: {quote(passage)}", left, right)
+
+
+def _is_tally(passage: str, terms: list[str]) -> bool:
+    """Marks, notes, answer keys and grids use few words, in cells of their own."""
+    widths = {len(line.split()) for line in passage.split("\n")[1:-1]}
+    numbers = _NUMBER.findall(passage)
+    return (
+        2 * len(_SEPARATOR.findall(passage)) >= len(terms) - 2
+        or len(set(numbers)) > 2
+        or (len(widths) == 1 and passage.count("\n") > 2)
+        or (passage.isascii() and sum(map(len, terms)) < 1.5 * len(terms))
+        or len(passage.split()) * 4 < len(terms) * passage.isascii()
+    )
