@@ -7,9 +7,9 @@ sources:
   - https://github.com/openai/openai-openapi
   - https://github.com/vllm-project/vllm/issues/41452
 control: tokens
-images: {a: {card: auto}}
+images: {a: {card: number}}
 steps:
-  - {system: [Here is a picture., {image: a}], user: [{ask: a}], expect: {reads: a}}
+  - {system: [Here is a picture., {image: a}], user: Read the number in the image., expect: {reads: a}}
 ---
 id: conversation/image-in-tool-result
 title: An image in a tool's result is seen or cleanly refused
@@ -25,8 +25,8 @@ sources:
   - https://github.com/QwenLM/qwen-code/issues/3616
 dialects: [chat, responses, messages, ollama]
 control: tokens
-images: {a: {card: auto}}
+images: {a: {card: number}}
 steps:
   - messages: [{user: Take a screenshot.}, {tool: [Here it is., {image: a}]}]
-    user: [{ask: a}]
+    user: Read the number in the image.
     expect: {reads: a}

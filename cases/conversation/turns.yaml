@@ -19,10 +19,11 @@ suite: standard
 why: Users ask about a picture after they have sent it. Converters look only at the last message.
 sources: [https://github.com/Blaizzy/mlx-vlm/issues/1084, https://github.com/openai/openai-openapi]
 dialects: [chat, responses, messages, ollama]
-images: {a: {card: auto}}
+control: tokens
+images: {a: {card: number}}
 steps:
   - messages: [{user: [{image: a}, Here is a picture.]}, {assistant: I see it.}]
-    user: [{ask: a}]
+    user: Read the number in the image.
     expect: {reads: a}
 ---
 id: conversation/image-after-text-turns
@@ -31,6 +32,7 @@ level: required
 suite: standard
 why: Some templates make room for an image only in the first turn.
 sources: [https://github.com/EricLBuehler/mistral.rs/issues/1008]
+control: tokens
 images: {a: {card: auto}}
 steps:
   - messages: [{user: Hello.}, {assistant: "Hello! How can I help?"}]

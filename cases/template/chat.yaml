@@ -28,6 +28,7 @@ sources:
   - https://github.com/ggml-org/llama.cpp/pull/22563
   - https://github.com/openai/openai-openapi
 dialects: [chat, responses, messages, ollama]
+control: tokens
 images: {a: {card: auto}}
 steps:
   - {system: You are a helpful assistant., read: a}
