@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Iterable, Iterator
+from email.message import Message as Headers
 from typing import Any, NoReturn, Protocol
 
 from vlm_conform.simulator.intake import Intake
@@ -22,6 +23,9 @@ class HungUpError(Exception):
 
 
 class Caller(Protocol):
+    @property
+    def headers(self) -> Headers: ...
+
     def has_hung_up(self) -> bool: ...
 
     def keep_alive(self) -> None:
@@ -109,6 +113,9 @@ class Engine(Intake):
             known.update(prefixes)
         self.machine.count("prefix_cache_hits_total", cached)
         return cached
+
+    def hits_an_image(self, prompt: Prompt) -> bool:
+        return bool(prompt.sights) and self.answer.cached_tokens > prompt.tokens_before_image
 
     def prompt_tokens(self, prompt: Prompt) -> int:
         return prompt.tokens

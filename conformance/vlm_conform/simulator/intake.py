@@ -15,6 +15,7 @@ from vlm_conform.simulator.machine import Machine
 from vlm_conform.simulator.model.sight import ENCODER_SIDE, Sight, look
 
 MAX_PIXELS = 80_000_000
+HIDDEN_SIZE = 3584
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
 _MAX_REDIRECTS = 5
 _SAMPLED_FRAMES = 4
@@ -31,13 +32,13 @@ class Intake:
         if attachment.kind == "embeds":
             return [self.embedded(attachment.source)]
         if attachment.kind == "video":
-            frames = self.frames(attachment.source)
-            sampled = frames[:: max(1, math.ceil(len(frames) / _SAMPLED_FRAMES))]
-            return [self.encode(frame) for frame in sampled]
+            return [self.encode(frame) for frame in self.frames(attachment.source)]
         return [self.encode(self.decode(*self.load(attachment.source)))]
 
     def load(self, source: str) -> tuple[bytes, str]:
         """The bytes, and the type that they were declared to have."""
+        if not source:
+            raise self.undecodable("the part holds neither data nor a URL")
         if source[:5].lower() == "data:":
             header, _, payload = source[5:].partition(",")
             mime = self.media_type(header)
@@ -55,7 +56,7 @@ class Intake:
         try:
             return base64.b64decode(text + "=" * (-len(text) % 4), validate=True)
         except ValueError:
-            raise HttpError(400, "Failed to load image: the data is not base64") from None
+            raise self.undecodable("the data is not base64") from None
 
     def fetch(self, url: str) -> tuple[bytes, str]:
         for _ in range(_MAX_REDIRECTS):
@@ -112,8 +113,12 @@ class Intake:
     def frames(self, source: str) -> list[Image.Image]:
         if source.startswith(_FRAME_LIST):
             frames = source.removeprefix(_FRAME_LIST).split(",")
-            return [self.decode(self.unbase64(frame), "image/jpeg") for frame in frames]
+            chosen = (frames[index] for index in self.sampled(len(frames)))
+            return [self.decode(self.unbase64(frame), "image/jpeg") for frame in chosen]
         return self.demux(self.load(source)[0])
+
+    def sampled(self, frames: int) -> range:
+        return range(0, frames, max(1, math.ceil(frames / _SAMPLED_FRAMES)))
 
     def demux(self, data: bytes) -> list[Image.Image]:
         try:
@@ -124,7 +129,10 @@ class Intake:
         container = "mp4" if data[4:8] == b"ftyp" else "webm"
         try:
             with av.open(io.BytesIO(data), "r", format=container) as clip:
-                return [frame.to_image() for frame in clip.decode(video=0)]  # type: ignore[no-untyped-call]
+                chosen = self.sampled(sum(packet.size > 0 for packet in clip.demux(video=0)))
+            with av.open(io.BytesIO(data), "r", format=container) as clip:
+                frames = enumerate(clip.decode(video=0))
+                return [frame.to_image() for index, frame in frames if index in chosen]  # type: ignore[no-untyped-call]
         except (av.FFmpegError, IndexError):
             raise HttpError(400, "Failed to load video: the clip cannot be decoded") from None
 
@@ -136,8 +144,8 @@ class Intake:
                 raise self.bad_embedding(f"the data should contain the fields {fields}")
             value = value["image_embeds"]
         data = self.unbase64(str(value))
-        if len(self.tensor_shape(data)) not in (2, 3):
-            raise self.bad_embedding("the tensor must have two or three dimensions")
+        if self.tensor_shape(data)[-1:] != (HIDDEN_SIZE,):
+            raise self.bad_embedding(f"the last dimension must be {HIDDEN_SIZE}")
         return Sight(hashlib.sha1(data).digest(), (384, 384))
 
     def tensor_shape(self, data: bytes) -> tuple[int, ...]:

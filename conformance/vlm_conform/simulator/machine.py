@@ -49,10 +49,6 @@ class Machine:
             self.counters[name] += amount
 
     @property
-    def kv_capacity(self) -> int:
-        return 2 * self.options.context_length
-
-    @property
     def kv_usage(self) -> float:
         with self.lock:
-            return min(1.0, sum(self.slots.values()) / self.kv_capacity)
+            return min(1.0, sum(self.slots.values()) / self.options.context_length)

@@ -13,16 +13,17 @@ def page(machine: Machine, route: str) -> Json | str | None:
     if route == "/health":
         return {"status": "ok"}
     if route == "/v1/models":
-        facts = {"object": "model", "owned_by": setup.owned_by, "created": 0}
+        facts: Json = {"object": "model", "owned_by": setup.owned_by, "created": 0}
         facts["max_model_len"] = setup.context_length
         return {"object": "list", "data": [{"id": name, **facts} for name in setup.models]}
     if route == "/props":
-        return {
-            "build_info": setup.version if setup.owned_by == "llamacpp" else None,
-            "media_marker": setup.media_marker,
-            "modalities": {"vision": not setup.text_only},
+        props = {"media_marker": setup.media_marker, "modalities": {"vision": not setup.text_only}}
+        # Clients know llama.cpp by these two, and the simulator poses as it only on request.
+        telltales = {
+            "build_info": setup.version,
             "default_generation_settings": {"n_ctx": setup.context_length},
         }
+        return {**props, **telltales} if setup.owned_by == "llamacpp" else props
     if route == "/metrics" and setup.metrics:
         return _metrics(machine)
     if route == _VERSION_ROUTES.get(setup.owned_by) and setup.version:

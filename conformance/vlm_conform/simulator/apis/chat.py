@@ -96,7 +96,7 @@ def _part(part: Json) -> str | Attachment:
             source = field(part, kind, dict)
             return Attachment(
                 "image" if kind == "image_url" else "video",
-                field(source, "url", str),
+                optional(source, "url", str) or "",
                 optional(source, "detail", str),
                 optional(part, "uuid", str),
             )

@@ -5,13 +5,24 @@ import re
 from functools import cache
 
 from vlm_conform.errors import InputError
-from vlm_conform.simulator.defects import caching, decoding, founding, serving
+from vlm_conform.simulator.defects import (
+    caching,
+    decoding,
+    founding,
+    generating,
+    geometry,
+    prompting,
+    serving,
+    transport,
+    video,
+)
 from vlm_conform.simulator.engine import Engine
 from vlm_conform.text import suggestion
 
+_MODULES = (founding, caching, prompting, decoding, geometry, transport, generating, video, serving)
 DEFECTS: dict[str, type[Engine]] = {
     re.sub(r"(?<!^)(?=[A-Z])", "-", name).lower(): defect
-    for module in (founding, caching, decoding, serving)
+    for module in _MODULES
     for name, defect in vars(module).items()
     if isinstance(defect, type)
     and issubclass(defect, Engine)

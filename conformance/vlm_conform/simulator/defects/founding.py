@@ -21,7 +21,7 @@ class PrefixCacheBreaksImages(Engine):
     """A cached prefix that covers an image leaves no placeholders for it: HTTP 400."""
 
     def prefill(self, prompt: Prompt) -> Prompt:
-        if prompt.sights and self.answer.cached_tokens > prompt.tokens_before_image:
+        if self.hits_an_image(prompt):
             tokens = prompt.sights[0].tokens
             raise HttpError(
                 400, f"Attempted to assign 1 x {tokens} = {tokens} image tokens to 0 placeholders"
@@ -98,7 +98,7 @@ class KvStall(Engine):
     def prefill(self, prompt: Prompt) -> Prompt:
         if self.job.templated or self.job.options.get("temperature") != 0:
             return super().prefill(prompt)
-        self.hold(self.machine.kv_capacity)
+        self.hold(self.setup.context_length)
         while True:
             for batch in (256, 128, 64):
                 self.machine.log(

@@ -1,6 +1,7 @@
 """Reads one line of upright black digits or capitals, by matching Pillow's built-in font."""
 
 import re
+import statistics
 import string
 from collections.abc import Iterator
 from functools import cache
@@ -17,6 +18,7 @@ _LINE_HEIGHT = 40
 _CELL = (14, 18)
 # Mean difference from the template, of 255. Upright text stays well below; other shapes do not.
 _WORST_LETTER = 52
+_THIN = 0.35
 _LINES_TRIED = 4
 # Only noise has more stretches of ink than this.
 _MAX_RUNS = 60_000
@@ -120,18 +122,21 @@ def _spell(ink: Image.Image, line: Box) -> str | None:
     width = min(1200, max(400, strip.width * _LINE_HEIGHT // strip.height))
     strip = ImageOps.autocontrast(strip.resize((width, _LINE_HEIGHT), Image.Resampling.BICUBIC))
     columns = bytes(_above(strip, 80).getprojection()[0])
-    cells = [
-        _cell(strip.crop((run.start(), 0, run.end(), _LINE_HEIGHT)))
-        for run in _RUN.finditer(columns)
-    ]
-    if len(cells) < _MIN_LETTERS:
+    spans = [run.span() for run in _RUN.finditer(columns)]
+    if len(spans) < _MIN_LETTERS:
         return None
+    cells = [_cell(strip.crop((left, 0, right, _LINE_HEIGHT))) for left, right in spans]
+    usual_width = statistics.median(right - left for left, right in spans)
     # A line is all digits or all letters, which settles 0 against O.
-    readings = [
-        [_nearest(cell, alphabet) for cell in cells]
-        for alphabet in (string.digits, string.ascii_uppercase)
+    digits = [_nearest(cell, string.digits) for cell in cells]
+    # A capital I is too thin to keep a shape, and is known by that alone.
+    capitals = [
+        (_WORST_LETTER // 2, "I")
+        if right - left < usual_width * _THIN
+        else _nearest(cell, string.ascii_uppercase)
+        for cell, (left, right) in zip(cells, spans, strict=True)
     ]
-    best = min(readings, key=lambda reading: sum(error for error, _ in reading))
+    best = min(digits, capitals, key=lambda reading: sum(error for error, _ in reading))
     return "".join(letter for _, letter in best) if max(best)[0] <= _WORST_LETTER else None
 
 
@@ -139,7 +144,6 @@ def _cell(letter: Image.Image) -> bytes:
     """Fitting each letter to one cell undoes any scaling or stretching."""
     letter = letter.crop(_above(letter, 80).getbbox())
     letter = letter.resize((_CELL[0] - 2, _CELL[1] - 2), Image.Resampling.BOX)
-    # Without a border, a capital I would be all ink and have no contrast to restore.
     letter = ImageOps.expand(letter, 1)
     return ImageOps.autocontrast(letter.filter(ImageFilter.GaussianBlur(0.6))).tobytes()
 

@@ -3,6 +3,7 @@
 import random
 import re
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ _WANTS_LENGTH = re.compile(r"describe|detail|story|essay|explain|\blong\b|\bwrit
 _TOPIC = re.compile(r"\b(number|word|colou?r)s?\b", re.I)
 _ORDINALS = {"first": 0, "second": 1, "third": 2, "fourth": 3, "last": -1}
 _ORDINAL = re.compile(rf"\b({'|'.join(_ORDINALS)}) (?:image|picture|card)\b", re.I)
+_CALLED = re.compile(r"\bcalled \w+")
 # Shown nothing legible, a small model does not say so.
 _GUESSES = {"number": "1000", "word": "SUPER", "color": "gray"}
 
@@ -48,6 +50,8 @@ class Model:
         topic, sights = _topic(prompt), prompt.sights
         if ordinal := _ORDINAL.search(prompt.question):
             sights = sights[_ORDINALS[ordinal[1].lower()] :][:1]
+        elif called := _CALLED.search(prompt.question):
+            sights = _before(called[0], prompt)[-1:]
         if topic == "color":
             found = [sight.colour for sight in sights]
         else:
@@ -85,6 +89,12 @@ class Model:
             return _GUESSES["word"]
         slip = dice.randrange(len(text))
         return f"{text[:slip]}{(int(text[slip]) + dice.randint(1, 9)) % 10}{text[slip + 1 :]}"
+
+
+def _before(phrase: str, prompt: Prompt) -> list[Sight]:
+    """The pictures ahead of the first text that holds the phrase."""
+    ahead = takewhile(lambda item: not (isinstance(item, str) and phrase in item), prompt.items)
+    return [item for item in ahead if isinstance(item, Sight)]
 
 
 def _topic(prompt: Prompt) -> str:
