@@ -167,6 +167,7 @@ def _first_number(values: Iterable[object], plausible: range) -> int | None:
     return next((value for value in values if type(value) is int and value in plausible), None)
 
 
+@cache
 def _families() -> list[_Family]:
     path = Path(__file__).with_name("families.yaml")
     return convert(read_documents(path)[0], list[_Family], path)
