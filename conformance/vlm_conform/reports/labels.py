@@ -31,7 +31,7 @@ KIND_TITLES = {
     Kind.GARBAGE: "Answers hold garbage",
     Kind.LEAK: "Slots or KV cache are not released",
     Kind.HTTP_ERROR: "Requests end in an HTTP error",
-    Kind.MISREAD: "Images are misread, though their plain twins are read",
+    Kind.MISREAD: "Answers miss what was sent",
     Kind.PROTOCOL: "Replies break the protocol",
     Kind.ACCEPTED_BAD_INPUT: "Bad input is accepted",
     Kind.NONDETERMINISM: "The same request gets different answers",

@@ -84,7 +84,7 @@ def _environment() -> Environment:
 def _duration(seconds: float) -> str:
     if seconds >= 120:
         return f"{seconds // 60:.0f} min {seconds % 60 // 1:.0f} s"
-    return f"{seconds:.1f} s" if seconds >= 1 else f"{seconds * 1000:.0f} ms"
+    return f"{seconds:.1f}\u00a0s" if seconds >= 1 else f"{seconds * 1000:.0f}\u00a0ms"
 
 
 def _moment(stamp: str) -> str:
@@ -96,4 +96,5 @@ def _moment(stamp: str) -> str:
 
 
 def _fragment(case_id: str) -> str:
-    return quote(case_id, safe="/[],", errors="replace")
+    # As the page spells the id, or the link would miss it.
+    return quote(printable(case_id), safe="/[],")
