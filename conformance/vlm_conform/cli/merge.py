@@ -35,7 +35,8 @@ def command(shards: tuple[Path, ...], **flags: Any) -> int:
     results, origins = merge(loaded, list(catalogue.cases))
     values.setdefault("strict", results.gate.strict)
     values.setdefault("expect_cache", results.gate.expect_cache)
-    settings = Settings(**values | {"endpoint": results.server.endpoint})
+    values["endpoint"] = results.server.endpoint
+    settings = Settings(**values)
     policy = Policy(settings, catalogue, results.cases)
     policy.decide(results)
     write_merged_folder(results, Path(settings.report_dir), loaded, origins)

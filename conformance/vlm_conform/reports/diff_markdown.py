@@ -23,7 +23,7 @@ def diff_markdown(diff: Diff) -> str:
 
 
 def _row(change: Change) -> str:
-    what = " ".join(_literal(text) for text in (change.what, change.detail) if text)
+    what = ": ".join(_literal(text) for text in (change.what, change.detail) if text)
     cells = (_literal(change.id), change.before, change.after, what)
     # A bar ends a cell even inside a code span, and so would one after the text's own backslash.
     return "| " + " | ".join(re.sub(r"\\*\|", r"\\|", cell) for cell in cells) + " |"

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
 from vlm_conform.results.drift import drifts
-from vlm_conform.results.gate import fails_gate
+from vlm_conform.results.gate import fails_gate, failure_kinds
 from vlm_conform.results.model import CaseResult, Results, Standing
 from vlm_conform.vocabulary import Kind, Verdict
 
@@ -111,8 +111,8 @@ def updated(baseline: Baseline, results: Results) -> Baseline:
 
 
 def _known_failure(case: CaseResult, entry: Entry, today: date) -> Ruling:
-    notes = "; ".join(entry.notes)
-    if other := _kinds(case) - entry.kinds:
+    notes = " | ".join(entry.notes)
+    if other := failure_kinds(case) - entry.kinds:
         note = f"The baseline expects {_listed(entry.kinds)}, not {_listed(other)}. {notes}"
         return Ruling("changed", True, note.strip())
     if entry.expires and entry.expires < today.isoformat():
@@ -123,7 +123,7 @@ def _known_failure(case: CaseResult, entry: Entry, today: date) -> Ruling:
 def _updated_entry(entry: Entry | None, case: CaseResult) -> Entry | None:
     if case.verdict is not Verdict.FAIL:
         return None if entry and _is_fixed(case) and not entry.flaky else entry
-    kinds = _kinds(case) | (entry.kinds if entry and entry.flaky else frozenset())
+    kinds = failure_kinds(case) | (entry.kinds if entry and entry.flaky else frozenset())
     kind = tuple(sorted(kinds)) if len(kinds) > 1 else min(kinds)
     if entry is None:
         return Entry(case=case.id, kind=kind, flaky=case.flaky)
@@ -138,10 +138,6 @@ def _is_news(old: dict[str, float], new: dict[str, float]) -> bool:
 
 def _is_fixed(case: CaseResult) -> bool:
     return case.verdict in (Verdict.PASS, Verdict.UNSUPPORTED)
-
-
-def _kinds(case: CaseResult) -> frozenset[Kind]:
-    return frozenset(finding.kind for finding in case.findings)
 
 
 def _listed(kinds: frozenset[Kind]) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from vlm_conform.results.drift import drifts
-from vlm_conform.results.gate import why_unjudged
+from vlm_conform.results.gate import failure_kinds, why_unjudged
 from vlm_conform.results.model import CaseResult, Results
 from vlm_conform.text import counted, excerpt
 from vlm_conform.vocabulary import GATES_AT_EVERY_LEVEL, ExitCode, Kind, Verdict
@@ -42,7 +42,7 @@ class Change:
         """Why the new run has its verdict, beginning with what the old one did not find."""
         if self.new is None:
             return ""
-        seen = _kinds(self.old)
+        seen = failure_kinds(self.old) if self.old else frozenset()
         findings = sorted(self.new.findings, key=lambda finding: finding.kind in seen)
         return excerpt(findings[0].message if findings else self.new.reason, 300)
 
@@ -110,7 +110,7 @@ def _change(old: CaseResult | None, new: CaseResult | None) -> Iterator[tuple[Gr
                 what = "; ".join(move.message for move in moves)
                 yield Group.REGRESSION if worse else Group.OTHER, what
         case Verdict.FAIL, Verdict.FAIL:
-            yield from _change_of_failure(_kinds(old), _kinds(new))
+            yield from _change_of_failure(failure_kinds(old), failure_kinds(new))
         case _, Verdict.FAIL:
             yield Group.REGRESSION, "new failure"
         case Verdict.PASS, Verdict.UNSUPPORTED:
@@ -126,7 +126,7 @@ def _change(old: CaseResult | None, new: CaseResult | None) -> Iterator[tuple[Gr
             yield Group.OTHER, "no longer proved" if after is Verdict.INCONCLUSIVE else "now judged"
 
 
-def _change_of_failure(old: set[Kind], new: set[Kind]) -> Iterator[tuple[Group, str]]:
+def _change_of_failure(old: frozenset[Kind], new: frozenset[Kind]) -> Iterator[tuple[Group, str]]:
     milder = old & GATES_AT_EVERY_LEVEL and not new & GATES_AT_EVERY_LEVEL
     if new - old and not milder:
         yield Group.REGRESSION, "fails in a new way"
@@ -134,16 +134,12 @@ def _change_of_failure(old: set[Kind], new: set[Kind]) -> Iterator[tuple[Group, 
         yield Group.OTHER, "still fails, less badly"
 
 
-def _kinds(case: CaseResult | None) -> set[Kind]:
-    return {finding.kind for finding in case.findings} if case else set()
-
-
 def _outcome(case: CaseResult | None) -> str:
     if case is None:
         return "not run"
     if case.verdict is not Verdict.FAIL:
         return str(case.verdict)
-    return f"fail ({', '.join([*sorted(_kinds(case)), *['flaky'] * case.flaky])})"
+    return f"fail ({', '.join([*sorted(failure_kinds(case)), *['flaky'] * case.flaky])})"
 
 
 def _described(results: Results) -> str:

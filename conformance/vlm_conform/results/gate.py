@@ -5,9 +5,17 @@ from collections.abc import Callable
 from vlm_conform.catalog.model import CALIBRATION
 from vlm_conform.results.model import CaseResult, Gate, Results
 from vlm_conform.text import counted
-from vlm_conform.vocabulary import GATES_AT_EVERY_LEVEL, ExitCode, Level, Verdict
+from vlm_conform.vocabulary import GATES_AT_EVERY_LEVEL, ExitCode, Kind, Level, Verdict
 
 _UNJUDGED = (Verdict.BLOCKED, Verdict.INCONCLUSIVE)
+# A dying server breaks the connection on one day, and its proxy answers 502 on another.
+_SYMPTOMS_OF_A_CRASH = {Kind.PROTOCOL, Kind.HTTP_ERROR}
+
+
+def failure_kinds(case: CaseResult) -> frozenset[Kind]:
+    """The way in which a case fails, as baselines and diffs compare it."""
+    kinds = frozenset(finding.kind for finding in case.findings)
+    return kinds - _SYMPTOMS_OF_A_CRASH if Kind.CRASH in kinds else kinds
 
 
 def fails_gate(case: CaseResult, *, strict: bool) -> bool:
