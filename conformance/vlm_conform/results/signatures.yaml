@@ -113,7 +113,7 @@ signatures:
       - {kinds: http-error, error: 'type of image_embeds', sent: 'image|video'}
       - {kinds: http-error, error: image_embeds, sent: [image, 'option:mm_processor_kwargs']}
     experiment: frames-alone
-    cause: Frames that come with processor options are mistaken for precomputed embeddings.
+    cause: A batch of frames, or images with processor options, is mistaken for precomputed embeddings.
     remedy: Leave the options out, or send the frames as a video.
     source: https://github.com/vllm-project/vllm/issues/13138
 

@@ -91,8 +91,7 @@ def _bypass_cache(fault: Fault) -> Iterator[Cure]:
         "the cache bypassed (cache_salt, cache_prompt off, and new text ahead of a longer prompt)",
         fault.tweaked(bypassed),
     )
-    status = fault.bench.attempts[-1].calls[-1].exchange.status or 0
-    if 400 <= status < 500:
+    if any(400 <= (call.exchange.status or 0) < 500 for call in fault.bench.attempts[-1].calls):
         # The server may refuse fields that it does not know.
         yield Cure(
             "the cache bypassed (new text ahead of a longer prompt)",
@@ -178,7 +177,9 @@ def _frames_alone(fault: Fault) -> Iterator[Cure]:
         options = {key: value for key, value in step.options.items() if key.startswith("max_")}
         return changed(step, options=options)
 
-    yield Cure("the same frames without the options", fault.with_steps(without_options))
+    # The frames alone may be enough to set the fault off.
+    plan = fault.with_steps(without_options)
+    yield Cure("the same frames without the options", plan, refutes=False)
     step = Step(user=(Part(video="a"), Part(ask="a")), expect=Expect(reads=("a",)))
     clip = plain_script(ImageSpec(card="auto", format="mp4"), step)
     yield Cure("the frames sent as a video", replace(fault.plan, script=clip), refutes=False)

@@ -118,6 +118,10 @@ class _Lab:
         clean = missed = 0
         while clean < _CLEAN_TRIES:
             attempt = self._bench.attempt(cure.plan)
+            last = [call for call in attempt.calls if call.round == attempt.calls[-1].round]
+            if attempt.clean and not all(call.exchange.answered for call in last):
+                # The step allows a refusal, and the server may be refusing our change.
+                return _Outcome.UNCLEAR
             if attempt.clean:
                 clean += 1
             elif attempt.broke_off or (self._symptom.hard and self._recurs(attempt)):

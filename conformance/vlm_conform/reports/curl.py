@@ -1,0 +1,120 @@
+"""A recording as a shell command that needs only curl, and runs from the report folder."""
+
+import math
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from vlm_conform.dialects import DIALECTS
+from vlm_conform.redaction import Redactor
+from vlm_conform.reports.folder import ARTIFACTS
+from vlm_conform.results.recording import RecordedRequest, Recording, Round
+from vlm_conform.settings import ENVIRONMENT_PREFIX, Settings
+from vlm_conform.text import excerpt
+from vlm_conform.transport.endpoint import Endpoint
+
+SCRIPT = "curl.sh"
+_IMAGE_SERVER = "serve_images.py"
+_KEY = f"{ENVIRONMENT_PREFIX}API_KEY"
+# A reply that the run gave up on gets this much longer, in case the machine is slower now.
+_EXTRA_SECONDS = 10
+# A server-sent event is a line of data and a blank one.
+_LINES_OF_A_PIECE = 2
+
+
+@dataclass(frozen=True)
+class Target:
+    endpoint: Endpoint
+    settings: Settings
+    media_url: str
+    redact: Redactor
+
+
+def write_script(recording: Recording, target: Target, folder: Path) -> None:
+    rounds = [together for rounds in recording.tries for together in rounds]
+    place = f"{ARTIFACTS}/{folder.name}"
+    lines = list(_commands(rounds, target, place))
+    if any(_has_urls(together) for together in rounds):
+        server = Path(__file__).with_name(_IMAGE_SERVER)
+        (folder / _IMAGE_SERVER).write_bytes(server.read_bytes())
+        host, port = _media_address(target)
+        start = shlex.join(["python3", f"{place}/{_IMAGE_SERVER}", host, str(port)])
+        lines = [f"{start} & images=$!", *lines, 'kill "$images"']
+    if recording.withheld:
+        names = excerpt(", ".join(recording.withheld))
+        lines.insert(0, f"# Body fields that hold a secret were left out: {names}")
+    (folder / SCRIPT).write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
+def _commands(rounds: list[Round], target: Target, place: str) -> Iterator[str]:
+    post = _post(DIALECTS[rounds[0][0].brief.dialect].path, target)
+    if sum(map(len, rounds)) > 1:
+        yield f'send() {{ {post} "$@"; }}'
+        post = "send"
+    for together in rounds:
+        if _has_urls(together):
+            yield _switch_images(together, target)
+        sends = [_send(post, request, place) for request in together]
+        # In a subshell, `wait` does not wait for the image server too.
+        yield sends[0] if len(sends) == 1 else "(\n  " + " &\n  ".join(sends) + " &\n  wait\n)"
+
+
+def _send(post: str, request: RecordedRequest, place: str) -> str:
+    words = [post]
+    if request.given_up_after is not None:
+        words.append(f"--max-time {math.ceil(request.given_up_after) + _EXTRA_SECONDS}")
+    words.append(f"--data-binary {shlex.quote(f'@{place}/{request.file}')}")
+    if request.abandon_after:
+        words.append(f"| head -n {request.abandon_after * _LINES_OF_A_PIECE}")
+    return " ".join(words)
+
+
+def _post(path: str, target: Target) -> str:
+    """Each secret is read from a variable. curl leaves out a header that has no value."""
+    endpoint, settings, redact = target.endpoint, target.settings, target.redact
+    url = shlex.quote(redact(endpoint.url(path)))
+    if redact(endpoint.query) != endpoint.query:
+        bare = redact(replace(endpoint, query="").url(path))
+        url = f'{shlex.quote(bare)}"?${ENVIRONMENT_PREFIX}URL_QUERY"'
+    headers = {"content-type": "'Content-Type: application/json'"}
+    if settings.api_key or not endpoint.credentials:
+        headers["authorization"] = f'"Authorization:${{{_KEY}:+ Bearer ${_KEY}}}"'
+    if path == "/v1/messages":
+        headers["x-api-key"] = f'"x-api-key:${{{_KEY}:+ ${_KEY}}}"'
+        headers["anthropic-version"] = "'anthropic-version: 2023-06-01'"
+    for name, value in settings.header:
+        variable = f"{ENVIRONMENT_PREFIX}HEADER_{re.sub('[^A-Z0-9]', '_', name.upper())}"
+        headers[name.lower()] = (
+            shlex.quote(f"{name}: {value}")
+            if redact(value) == value
+            else f'{shlex.quote(f"{name}: ")}"${variable}"'
+        )
+    words = [f"curl -sSNg --noproxy '*' -w '\\nHTTP %{{http_code}}\\n' {url}"]
+    words += [f"-H {header}" for header in headers.values()]
+    if endpoint.credentials:
+        words.append(f'-u "${ENVIRONMENT_PREFIX}URL_CREDENTIALS"')
+    if settings.ca_bundle:
+        words.append(f'--cacert "${ENVIRONMENT_PREFIX}CA_BUNDLE"')
+    return " \\\n  ".join(words)
+
+
+def _has_urls(together: Round) -> bool:
+    return any(media.url for request in together for media in request.media)
+
+
+def _media_address(target: Target) -> tuple[str, int]:
+    given = target.settings.media_bind
+    bind = urlsplit(f"//[{given}]" if given.count(":") > 1 and "[" not in given else f"//{given}")
+    return bind.hostname or "127.0.0.1", bind.port or urlsplit(target.media_url).port or 80
+
+
+def _switch_images(together: Round, target: Target) -> str:
+    """The bytes behind a URL may change between requests. This also waits for the server."""
+    host, port = _media_address(target)
+    local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    address = f"[{local}]" if ":" in local else local
+    url = shlex.quote(f"http://{address}:{port}/images-of/{together[0].file}")
+    return f"curl -sg --noproxy '*' --retry 10 --retry-delay 1 --retry-connrefused {url}"

@@ -1,0 +1,1 @@
+"""Works on a failure after the run: sends it again, or shrinks it."""
