@@ -9,10 +9,11 @@ import zlib
 
 import pytest
 
+from vlm_conform.dialects.base import MAX_JUDGED_CHARACTERS
 from vlm_conform.transport.body import MAX_JSON_VALUES, MAX_REPLY_BYTES
 from vlm_conform.transport.watchdog import Deadlines, Watchdog
 from wire.raw_server import EVENTS, JSON, RESET, endless, event, head, reply
-from wire.samples import ANSWER, ask, chat_stream, chunk, completion, findings
+from wire.samples import ANSWER, ask, chat_stream, chunk, completion, findings, judged
 
 IMPATIENT = Deadlines.within(0.3)
 STREAM = head(200, EVENTS)
@@ -78,6 +79,16 @@ def test_a_reply_past_the_limit_is_a_protocol_finding(client_of):
 def test_bytes_without_an_answer_are_no_progress(client_of, start, piece):
     exchange = ask(client_of(endless(start, piece, 0.02)), stream=True, deadlines=IMPATIENT)
     assert findings(exchange).startswith("stall: no answer began")
+
+
+def test_a_vast_answer_within_the_limit_is_judged_by_its_start(client_of):
+    vast = completion("<unk>" * 2**20, reasoning="Hm. " * 2**20)
+    exchange = ask(client_of(reply(vast)))
+    choice = exchange.reply.choices[0]
+    assert len(choice.text + choice.reasoning) <= MAX_JUDGED_CHARACTERS
+    assessment = judged(exchange, cap=64)
+    assert {finding.kind for finding in assessment.findings} == {"garbage", "protocol"}
+    assert assessment.doubt == "the reply is too long to check in full"
 
 
 def test_a_side_route_has_the_same_limits(client_of):
@@ -195,7 +206,7 @@ def test_a_misframed_reply_is_a_protocol_finding(client_of, pieces, stream, comp
 
 @pytest.mark.parametrize("pack", [gzip.compress, zlib.compress])
 def test_an_honest_compressed_reply_is_read_whole(client_of, pack):
-    text = "long " * 100_000
+    text = "long " * 50_000
     encoding = "Content-Encoding: " + ("gzip" if pack is gzip.compress else "deflate")
     client = client_of(reply(pack(json.dumps(completion(text)).encode()), 200, JSON, encoding))
     assert ask(client).reply.text == text

@@ -19,6 +19,8 @@ T = TypeVar("T")
 Json = dict[str, Any]
 
 MAX_CHOICES = 128
+# About 65,000 tokens. The detectors would need minutes for all the text that a reply can hold.
+MAX_JUDGED_CHARACTERS = 2**18
 _MAX_COMPLAINTS = 10
 # Past this, an integer does not survive JSON readers that use doubles.
 MAX_INTEGER = 2**53
@@ -89,6 +91,8 @@ class Reader(ABC):
             for position, call in choice.tool_calls.items():
                 call.name = "".join(self._call_names[index, position])
                 call.arguments = "".join(self._texts[index, f"call {position}"])
+        if self.characters > MAX_JUDGED_CHARACTERS:
+            _clip(self.reply)
         return self.reply
 
     def choice(self, index: int = 0) -> Choice:
@@ -153,6 +157,17 @@ class Dialect(ABC):
 
     @abstractmethod
     def encode(self, request: Request, raw: RawPrompting) -> Json: ...
+
+
+def _clip(reply: Reply) -> None:
+    """Each text keeps an equal share, so that a flood in one does not hide another."""
+    calls = [call for choice in reply.choices.values() for call in choice.tool_calls.values()]
+    share = MAX_JUDGED_CHARACTERS // (len(reply.choices) + len(calls)) // 2
+    for choice in reply.choices.values():
+        choice.text, choice.reasoning = choice.text[:share], choice.reasoning[:share]
+    for call in calls:
+        call.name, call.arguments = call.name[:share], call.arguments[:share]
+    reply.clipped = True
 
 
 def error_text(body: Json) -> str | None:

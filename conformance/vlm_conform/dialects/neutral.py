@@ -94,6 +94,8 @@ class Reply:
     choices: dict[int, Choice] = field(default_factory=dict)
     usage: Usage = field(default_factory=Usage)
     error: str | None = None
+    clipped: bool = False
+    """There was more text than can be judged promptly, and only the start of it is kept."""
     faults: list[str] = field(default_factory=list)
     """Breaches that leave a client without a usable answer."""
     blemishes: list[str] = field(default_factory=list)

@@ -34,12 +34,14 @@ def judge_options(brief: Brief, reply: Reply, assessment: Assessment, *, complet
                 Kind.PROTOCOL, f"the cap was {brief.cap} tokens, and {spent:,} were generated"
             )
         elif is_past_cap(reply.text, brief.cap):
-            words = len(reply.text.split())
+            size = f"{'over ' if reply.clipped else ''}{len(reply.text):,} characters"
             assessment.find(
                 Kind.PROTOCOL,
-                f"the cap was {brief.cap} tokens, and the answer ran to {words:,} words",
+                f"the cap was {brief.cap} tokens, and the answer ran to {size}",
             )
-    if not complete:
+    if reply.clipped:
+        assessment.doubt = "the reply is too long to check in full"
+    if reply.clipped or not complete:
         return
     if len(reply.choices) != wanted:
         assessment.find(Kind.PROTOCOL, f"expected {wanted} choices, got {len(reply.choices)}")
