@@ -8,6 +8,7 @@ from vlm_conform.judge.garbage.characters import find_character_soup
 from vlm_conform.judge.garbage.finding import Garbage, Pattern
 from vlm_conform.judge.garbage.layout import prose_spans
 from vlm_conform.judge.garbage.leaks import find_leaks
+from vlm_conform.judge.garbage.medleys import find_medleys
 from vlm_conform.judge.garbage.rambling import find_rambling
 from vlm_conform.judge.garbage.repeats import find_repeats
 from vlm_conform.judge.garbage.words import find_word_soup
@@ -34,9 +35,10 @@ def find_garbage(text: str, *, prompt: str = "") -> list[Garbage]:
         [garbage for garbage in repeats if garbage.pattern == "flood"],
         find_leaks(text, prompt),
         [garbage for garbage in repeats if garbage.pattern == "loop"],
+        find_medleys(text, prose),
         find_character_soup(text, prompt),
         find_word_soup(text, prose, prompt),
-        find_rambling(text, prose),
+        find_rambling(text, prose, prompt),
     ):
         found += [new for new in _joined(detected) if not any(_covers(old, new) for old in found)]
     return sorted(found, key=lambda garbage: (garbage.start, garbage.end))

@@ -31,9 +31,13 @@ _MOJIBAKE = re.compile(
     f"|[àáâãäåæçèéêëìíï](?![\xa0…»”“’šžŠŽ]|[Ģ-Ń]{{2}}){_TAIL}{{2}}|ð[ŸŁ]{_TAIL}"
     "|(?:[РС][ЂЃѓЉЊЌЋЏђљњќћџЎ°±µ¶·»Ѕѕ‚€‡‹]){2}|‚Ä[ôúùîì]|(?<=[a-z])√[©®†º±≥]|锟斤拷"
 )
-_IDEOGRAPH = re.compile("[\u3400-\u9fff]")
+_NEVER_MEANT = ("\0", "â€", "Ã©", "Ã¨", "Ã¼", "Ã¶", "Ã¤", "Ã±", "Ã³", "Ã¡", "锟斤拷")
+_PRIVATE_USE = re.compile("[\ue000-\uf8ff]{6,}")
+_IDEOGRAPH = re.compile("[\u3400-\u9fff\uac00-\ud7a3]")
 # Each national standard puts its everyday characters first, below this code.
 _EVERYDAY = (("gb2312", b"\xd8"), ("big5", b"\xc6"), ("shift_jis", b"\x98\x73"))
+# Korean's has its everyday syllables in two bytes, and spells out the others.
+_EVERYDAY_SYLLABLE_BYTES = 2
 _ONE_WRITING = {"HIRAGANA": "CJK", "KATAKANA": "CJK", "KATAKANA-HIRAGANA": "CJK"}
 _NOT_SCRIPTS = {"MODIFIER", "MICRO", "FEMININE", "MASCULINE", "MATHEMATICAL", "DOUBLE-STRUCK"}
 _NOT_SCRIPTS |= {"FULLWIDTH", "HALFWIDTH", "IDEOGRAPHIC", "SCRIPT", "SUPERSCRIPT", "COMBINING"}
@@ -48,6 +52,7 @@ def find_character_soup(text: str, prompt: str) -> Iterator[Garbage]:
     if text.isascii():
         return
     yield from _clusters(text, prompt, _MOJIBAKE, _MISREAD_SEQUENCES, "mojibake")
+    yield from _clusters(text, prompt, _PRIVATE_USE, 1, "private-use characters")
     for left, right in windows(0, len(text), _WINDOW):
         passage = text[left:right]
         if not _BEYOND_LATIN.search(passage) or passage in prompt:
@@ -55,7 +60,7 @@ def find_character_soup(text: str, prompt: str) -> Iterator[Garbage]:
         if _mixes_scripts(passage):
             yield Garbage("soup", f"many scripts at once: {quote(passage)}", left, right)
         elif _has_random_ideographs(passage):
-            yield Garbage("soup", f"random ideographs: {quote(passage)}", left, right)
+            yield Garbage("soup", f"random rare characters: {quote(passage)}", left, right)
 
 
 def _clusters(
@@ -70,8 +75,7 @@ def _clusters(
             if count >= fewest:
                 break
             start, count = found.start(), 0
-        # No text holds a NUL.
-        end, count = found.end(), count + (fewest if found[0] == "\0" else 1)
+        end, count = found.end(), count + (fewest if found[0] in _NEVER_MEANT else 1)
     if count >= fewest:
         yield Garbage("soup", f"{name}: {quote(text[start:end])}", start, end)
 
@@ -112,7 +116,7 @@ def _mixes_scripts(passage: str) -> bool:
     return (
         bare >= _BARE_CHANGES[min(len(scripts), max(_BARE_CHANGES))]
         and bare >= _BARE_SHARE * len(changes)
-        and max(returns, glued) >= _RETURNS
+        and (glued >= _RETURNS or returns >= len(scripts))
     )
 
 
@@ -125,4 +129,6 @@ def _has_random_ideographs(passage: str) -> bool:
 
 @cache
 def _is_rare(ideograph: str) -> bool:
+    if ideograph >= "\uac00":
+        return len(ideograph.encode("euc_kr")) > _EVERYDAY_SYLLABLE_BYTES
     return not any(b"" < ideograph.encode(codec, "ignore") < limit for codec, limit in _EVERYDAY)

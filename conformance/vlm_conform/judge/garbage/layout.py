@@ -11,23 +11,32 @@ _LOOKED_AT = 400
 _STRUCTURE = re.compile(
     r"""
       ^\s*(?:[|{}$]|\[[\[\d{"(-]|\(\d|</?[a-zA-Z!][^<>]*>|"[^"]+"\s*:|//|/\*|\#include|>>>|@\w)
-    | ^\s*(?:def|class|import|return|const|let|var|function|public|SELECT)\ .*[(=.;*]
+    | ^\s*(?:def|class|import|return|const|let|var|function|public|SELECT)\ .{0,60}[(=;*]
     | ^\s*[\w.\[\]-]+\ ?[+:-]?=\ ?\S
-    | ^\s*[\w.]+\(.*\)[:,]?\s*$
-    | [;{}]\s*$ (?<![^\w)\]}"'\s][;{}])
-    | \S\ \|\ .*\ \|\ | \t.*\t | \S\ {3,}\S.*\ {3}\S | \\[a-zA-Z]{2,}[{\s(_^] | \\\\\s*$
-    | "\s?:\s?["\[{\d] | </[a-z]+>\s*< | [─-▟]
+    | ^\s*(?:at\ )?[\w.$]+\(.*\)[:,]?\s*$
+    | ^\s+(?:--?\w|%\w)
+    | ^\s*\\[a-zA-Z\[(]
     """,
     re.VERBOSE,
 )
+# Soup throws up one of these by chance, so a long line needs several.
+_HINT = re.compile(
+    r"""[|\t{}\\"<\ ;─-▟]
+    (?: (?<=\ \|)\  | (?<=[\t─-▟]) | (?<=[{}])\s*$ | (?<=[\w)\]}"'];)\s*$ | (?<=\S\ )\ \ +\S
+      | (?<=\\)(?:[a-zA-Z]{2,}[{\s(_^]|\\\s*$) | (?<=")\s?:\s?["\[{\d] | (?<=<)/[a-z]+>\s*< )
+    """,
+    re.VERBOSE,
+)
+_CHARACTERS_A_HINT = 90
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _LINE = re.compile(r"[^\n]+")
 # A drawing's line is indented or spaced out, and has no words.
-_DRAWING = re.compile(r"(?=.*(?:  |[_/\\|]{2}))(?!.*[^\W\d_]{4}).{1,120}$")
+_DRAWING = re.compile(r"(?=.*[^\w\s])(?=.*(?:  |[_/\\|]{2}))(?!.*[^\W\d_]{4}).{1,120}$")
 
 
 def is_structured(line: str) -> bool:
-    return bool(_STRUCTURE.search(line[:_LOOKED_AT]))
+    line = line[:_LOOKED_AT]
+    return bool(_STRUCTURE.match(line)) or len(_HINT.findall(line)) * _CHARACTERS_A_HINT > len(line)
 
 
 def line_before(text: str, position: int) -> str:
@@ -40,6 +49,8 @@ def prose_spans(text: str) -> Iterator[tuple[int, int]]:
     start, fenced, several = 0, False, "\n" in text.strip()
     for found in _LINE.finditer(text):
         line = found[0]
+        if not fenced and line.isalnum():
+            continue
         is_fence = bool(_FENCE.match(line)) and line.count("```") < 2
         if fenced or is_fence or is_structured(line) or (several and _DRAWING.match(line[:130])):
             if found.start() > start + 1:

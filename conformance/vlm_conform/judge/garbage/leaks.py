@@ -9,11 +9,14 @@ from vlm_conform.judge.garbage.lexicon import entries
 
 # How far to look for the other half of an element, or for a form's other fields.
 _REACH = 300
+_NAME_REACH = 14
 # Maltese capitalises with Ġ and Ċ, so marks at the start of a word need numbers.
 _MARKED_WORDS = 3
 
 _QUOTES = frozenset({"``", '""', "''", "“”", "‘’", "«»", "「」"})
 _CODE = re.compile(r"```[^`]+```|`[^`\n]{1,200}`")
+_NAMED_BEFORE = re.compile(r"(?:token|placeholder|marker|tag|string|literal)s? \Z")
+_NAMED_AFTER = re.compile(r" (?:token|placeholder|marker|tag)s?\b")
 _GLUED_MARK = re.compile(r"[ĠĊ](?:(?<=[a-z.,:!?][ĠĊ])|[ĠĊ])|▁(?=[^\W\d_])")
 _OPENING_MARK = re.compile(r"Ġ[A-Za-z]")
 _MALTESE = re.compile("[ġċħżĦŻ]|[lrstxzdn]-[ĠĊ]")
@@ -53,8 +56,16 @@ def _outside_code(text: str, pattern: re.Pattern[str]) -> Iterator[re.Match[str]
         while end <= found.start():
             start, end = next(spans, (len(text), len(text)))
         around = text[found.start() - 1 : found.start()] + text[found.end() : found.end() + 1]
-        if found.start() < start and around not in _QUOTES:
+        if found.start() < start and around not in _QUOTES and not _is_named(text, found):
             yield found
+
+
+def _is_named(text: str, found: re.Match[str]) -> bool:
+    before = text[max(0, found.start() - _NAME_REACH) : found.start()]
+    opens_quotation = found[0].endswith(":") and before.endswith((' "', " '", "“"))
+    return opens_quotation or bool(
+        _NAMED_BEFORE.search(before) or _NAMED_AFTER.match(text, found.end())
+    )
 
 
 def _special_tokens(text: str, prompt: str) -> Iterator[Garbage]:
@@ -104,15 +115,19 @@ def _role_markers(text: str, prompt: str) -> Iterator[Garbage]:
         leaked = first
     elif _is_form(text, first):
         return
-    elif first["loud"] or (answers[0] and (first["plain"] or _follows_sentence(opening))):
+    elif first["loud"] or _opens_turn(text, first, opening, is_answer=answers[0]):
         leaked = first
     else:
         return
     yield Garbage("leak", f"the role marker {quote(leaked[0])} leaked", *leaked.span())
 
 
-def _follows_sentence(opening: str) -> bool:
-    return not opening or opening.endswith((".", "!", "?"))
+def _opens_turn(text: str, marker: re.Match[str], opening: str, *, is_answer: bool) -> bool:
+    follows_sentence = opening.endswith((".", "!", "?"))
+    if is_answer:
+        return bool(marker["plain"]) or follows_sentence or not opening
+    said = text[marker.end() : marker.end() + _REACH].strip().partition("\n")[0]
+    return follows_sentence and len(said.split()) > 2
 
 
 def _is_form(text: str, marker: re.Match[str]) -> bool:

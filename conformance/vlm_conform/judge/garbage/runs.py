@@ -28,7 +28,9 @@ class Run:
 
     @property
     def copies(self) -> float:
-        return self.length / len(self.unit)
+        """The last copy of a word or a sentence may go without its space."""
+        lacks_space = len(self.unit) > 1 and self.unit[self.length % len(self.unit)].isspace()
+        return (self.length + lacks_space) / len(self.unit)
 
 
 def short_runs(text: str) -> Iterator[Run]:

@@ -1,56 +1,73 @@
 """Soup that shows in the words: text with no loop in it, and no grammar either."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cache
+from dataclasses import dataclass
 from itertools import pairwise
 
 from vlm_conform.judge.garbage.finding import Garbage, quote
+from vlm_conform.judge.garbage.flaws import count_clashes, weigh_flaws
 from vlm_conform.judge.garbage.layout import windows
 from vlm_conform.judge.garbage.lexicon import entries
+from vlm_conform.judge.garbage.symbols import name_symbol_soup, stray_marks
 
 # About 40 words: enough to judge, and little enough to find a late collapse.
 _WINDOW = 260
 _SHORTEST = 30
-_FEWEST_WORDS = 12
-# Prose is about half function words; its densest sentences stay under this share.
-_FILLER_SHARE = 0.72
-_ONLY_FILLER_SHARE = 0.92
+_FEWEST_WORDS, _FEWEST_FILLERS = 8, 6
+
+# The share of function words ("filler"). Prose lies between the first two.
+_PROSE_FILLER, _DENSE_FILLER, _ONLY_FILLER = 0.26, 0.72, 0.92
+_MOSTLY_FILLER, _ONLY_FILLER_WORDS = 0.65, 22
+# Notes, marks and variables are single letters, of which some are function words.
+_LETTERS_A_WORD = 1.5
 # Function words that cannot stand side by side. A slip of the pen makes one.
 _CLASHES, _CLASH_SHARE = 3, 0.11
-# Random draws from a vocabulary have hardly any function words or punctuation.
-_SALAD_FILLER_SHARE, _SALAD_PAUSE_SHARE = 0.16, 0.17
-_SALAD_WORDS_WITHOUT_FLAW = 22
+# No word but an article makes up this much of a sentence.
+_STUCK_WORD_SHARE = 0.2
+
 # Flaws of this many sorts, on this share of the words. Technical prose has one sort, often.
-_FLAW_SORTS, _FLAW_SHARE = 3, 0.17
-_FRAGMENT_SHARE = 0.25
+_FLAW_SORTS, _FLAWS, _FLAW_SHARE = 3, 5, 0.125
+_FRAGMENTS, _FRAGMENT_SHARE = 3, 0.2
 _UNPRONOUNCEABLE_SHARE = 0.4
-_STRAY_MARKS, _STRAY_SORTS = 6, 4
-_SYMBOL_SORTS = 10
+
+# Random draws from a vocabulary have hardly any function words or punctuation. Nor have
+# keywords and menus, so it takes several more signs: disordered capitals, flaws, long words.
+_SALAD_FILLER, _SALAD_PAUSES, _SALAD_SIGNS, _SALAD_FLAWS = 0.18, 0.22, 4, 3
+_SALAD_CASE_FLIPS = (0.12, 0.25)
+_SALAD_WORDS, _RUN_ON_WORDS, _INFLECTED_WORDS = 20, 26, 4
+_LONG_WORD, _LONG_WORD_SHARE = 12, 0.12
+_DISTINCT_SHARE, _FOREIGN_SHARE = 0.75, 0.1
 
 # Addresses, inline code, formulas, tags and identifiers obey no grammar.
 _VERBATIM = re.compile(
-    r"https?://\S+|`[^`\n]+`|\$[^$\n]+\$|\\\(.+?\\\)|</?[a-zA-Z|][^<>\n]*>|\[[^\[\]]+\]\([^()\s]+\)"
-    r"|(?<!\S)(?=\S*(?:\w[_@/]\w+[_./]\w|(?:\d[a-zA-Z]+\d\S*){2}))\S+"
+    r"https?://\S+|`[^`\n]+`|\$[^$\n]+\$|\\\(.+?\\\)|</?[a-zA-Z|][^<>\n]*>"
+    r"|\[[^\[\]]+\](?:\([^()\s]+\)|\[[\w-]+\])|\[-[^\[\]]+\]"
+    r"|(?<!\S)(?=\S*(?:\w[_@/]\w+[_./]\w|\d[a-zA-Z]+\d[a-zA-Z]+\d))\S+"
 )
 _TOKEN = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)*|\d+|[^\w\s]|\n")
-_PAUSES = frozenset(",.;:\n|/•·#")
-_GLUED = re.compile(r"\b[a-z]{3,}[A-Z]|[a-z]{2}[A-Z]{2,}[a-z]|\b[A-Z][a-z]{2,}[A-Z][a-z]")
-_FLAWS = (
-    _GLUED,
-    re.compile(r"[a-z]\d+[a-z]{2}|\b[a-z]{3,}\d\b|\b\d+(?!st|nd|rd|th)[a-z]{3}"),
-    re.compile(r"[a-z][!”)\]?<>]+[a-z]|[a-z][,;][a-z]|[a-z]\.[a-z]{2}[a-z]?\b(?<!com|org|net)"),
-    re.compile(r"(?:^|\s)[,.;)\]](?=\s|[a-z])|[,;][,.;']|\.,|[(\[][,.:;]|\]\((?!http)"),
-    re.compile(r"(?<=[a-z] )[b-df-hj-np-tB-HJ-Z](?= [a-z])"),
-    re.compile(r"\w(?:  +|\xa0 ?|\n )[a-z]"),
-    re.compile("[\ufffd\x00-\x08]"),
-    re.compile(r"[a-z]{18,}|([a-z]{2,4})\1\1"),
-    re.compile(r"[a-z]{2}\. [a-z]{2}"),
-)
+_PAUSE = re.compile(r"[,.;:|/•·#\n][\s,.;:|/•·#]*|\d+")
 _UNPRONOUNCEABLE = re.compile(r"\b(?:[b-df-hj-np-tv-xz]{3,}|[a-z]*[b-df-hj-np-tv-xz]{5}[a-z]*)\b")
-_STRAY_MARK = re.compile(r"(?=([,;:!?(] ?[,.;)]|\. [,.;:)]|\.[,;:]|(?<= )[,.;] ))")
-_SYMBOLS = re.compile(r"(?:[!-/:-@\[-`{-~] ?){24,}")
 _SPACELESS_TEXT = re.compile("[\u3040-\u30ff\u3400-\u9fff，。、 ]{18,}")
+_SPACELESS_PAUSE = re.compile("[，。、 ]")
+_SENTENCE_BREAK = re.compile(r"[a-z)][.:]\s*(?:\n|$)|\n\s*[-*#] ")
+# Well-formed prose has none of these.
+_SUSPECT = re.compile(
+    r"[A-Z!-/:-@\ufffd](?:(?<=[a-z]{3}[A-Z])|(?<= [,.;])|(?<=[!-/:-@]{6})|(?<=\ufffd)"
+    r"|(?<= (?:the|and)[.,])|(?<= of[.,]))"
+)
+# A word that needs another after it, and is followed by a stop or a comma.
+_DANGLING = re.compile(r"\b(?:[Tt]he|an?|of|and|to|in|with|for)([.,])(?= )")
+
+
+@dataclass(frozen=True)
+class _Passage:
+    text: str
+    words: list[str]
+    filler: float
+    pauses: float
+    clashes: int
 
 
 def find_word_soup(text: str, prose: Iterable[tuple[int, int]], prompt: str) -> Iterator[Garbage]:
@@ -60,10 +77,24 @@ def find_word_soup(text: str, prose: Iterable[tuple[int, int]], prompt: str) -> 
         spans = list(windows(start, end, _WINDOW))
         if end - start > _WINDOW // 2:
             spans.append((_last_sentence(text, end), end))
-        for left, right in spans:
+        for span in spans:
+            left, right = _whole_words(text, span, start, end)
             passage = text[left:right]
-            if (name := _name_soup(passage)) and passage.strip() not in prompt:
+            if _is_plain_prose(passage) or passage.strip() in prompt:
+                continue
+            if name := _name_soup(passage):
                 yield Garbage("soup", f"{name}: {quote(passage)}", left, right)
+
+
+def _whole_words(text: str, span: tuple[int, int], start: int, end: int) -> tuple[int, int]:
+    """Half an address looks like soup, so a window grows to the nearest spaces."""
+    left, right = span
+    space_before = text.rfind(" ", max(start, left - _WINDOW // 2), left + 1)
+    space_after = text.find(" ", right, min(end, right + _WINDOW // 2))
+    return (
+        space_before if space_before >= 0 else max(start, left - _WINDOW // 2),
+        space_after if space_after >= 0 else min(end, right + _WINDOW // 2),
+    )
 
 
 def _last_sentence(text: str, end: int) -> int:
@@ -72,123 +103,143 @@ def _last_sentence(text: str, end: int) -> int:
     return max(start, text.find(". ", start, end - 2 * _SHORTEST) + 2)
 
 
-def _name_soup(passage: str) -> str | None:
-    if _is_symbol_soup(passage):
-        return "a soup of punctuation"
-    if not passage.isascii() and _is_particle_soup(passage):
-        return "a soup of filler words"
-    passage = _VERBATIM.sub("•", passage)
-    tokens = _TOKEN.findall(passage)
-    words = [token for token in tokens if token[0].isalpha()]
-    if len(words) < _FEWEST_WORDS // 2:
-        return None
-    function_words = entries("function_words")
-    filler = sum(word.lower() in function_words for word in words) / len(words)
-    clashes = sum(map(_clashing_pairs().__contains__, pairwise(tokens)))
-    if _is_filler_soup(passage, words, filler, clashes):
-        return "a soup of filler words"
-    if len(words) < _FEWEST_WORDS // 2 + 2:
-        return None
-    pauses = sum(token in _PAUSES or token.isdigit() for token in tokens) / len(words)
-    if pauses <= 2 * _SALAD_PAUSE_SHARE and _is_fragment_soup(passage, words, filler):
-        return "a soup of word fragments"
-    # Well-formed prose is by far the commonest case, and is spared the search for flaws.
-    if filler > 2 * _SALAD_FILLER_SHARE and not clashes:
-        return None
-    flaws = [len(flaw.findall(passage)) for flaw in _FLAWS] + [clashes, _unpaired(passage)]
-    if _is_mangled(passage, words, flaws):
-        return "a soup of word fragments"
-    if filler <= _SALAD_FILLER_SHARE and pauses <= _SALAD_PAUSE_SHARE and _is_salad(words, flaws):
-        return "a soup of unrelated words"
-    return None
-
-
-@cache
-def _clashing_pairs() -> frozenset[tuple[str, str]]:
-    links, determiners = entries("english", "links"), entries("english", "determiners")
-    followers = links | determiners | entries("english", "never_after_link") | {"it", "that"}
-    pairs = {(first, second) for first in determiners for second in followers}
-    pairs |= {(link, word) for link in links for word in entries("english", "never_after_link")}
-    pairs |= {(link, link) for link in links}
-    pairs |= {("of", word) for word in ("in", "to", "by", "for", "with", "at")}
-    idioms = entries("english", "idioms")
-    return frozenset(pair for pair in pairs if "-".join(pair) not in idioms)
-
-
-def _is_filler_soup(passage: str, words: list[str], filler: float, clashes: int) -> bool:
-    if clashes >= max(_CLASHES + 1, _CLASH_SHARE * len(words)):
-        return True
-    if filler < _FILLER_SHARE:
-        return False
-    if clashes + len(_STRAY_MARK.findall(passage)) >= _CLASHES:
-        return True
-    # A list of such words names each once.
+def _is_plain_prose(passage: str) -> bool:
+    """The commonest case by far, told at a tenth of the cost of the full examination."""
+    words = passage.lower().split()
+    filler = sum(map(entries("function_words").__contains__, words))
     return (
-        filler >= _ONLY_FILLER_SHARE
-        and len(words) >= 2 * _FEWEST_WORDS
-        and 3 < len(set(words)) < _FILLER_SHARE * len(words)
-        and sum(map(len, words)) > 1.5 * len(words)
+        _PROSE_FILLER * len(words) < filler < _DENSE_FILLER * len(words)
+        and not count_clashes(words)
+        and len(entries("english", "fragments").intersection(words)) < _FRAGMENTS
+        and not _SUSPECT.search(passage)
     )
 
 
-def _is_particle_soup(passage: str) -> bool:
+def _name_soup(text: str) -> str | None:
+    if not text.isascii() and _is_particle_soup(text):
+        return "a soup of filler words"
+    if len(text.encode("ascii", "ignore")) < _FEWEST_WORDS:
+        return None
+    return name_symbol_soup(text) or _name_word_soup(text)
+
+
+def _name_word_soup(text: str) -> str | None:
+    text = _VERBATIM.sub("•", text)
+    tokens = _TOKEN.findall(text)
+    words = [token for token in tokens if token[0].isalpha()]
+    if len(words) < _FEWEST_FILLERS:
+        return None
+    filler = sum(map(entries("function_words").__contains__, map(str.lower, words)))
+    pauses = len(_PAUSE.findall(text))
+    passage = _Passage(text, words, filler / len(words), pauses / len(words), count_clashes(tokens))
+    if _is_filler_soup(passage):
+        return "a soup of filler words"
+    if len(words) < _FEWEST_WORDS:
+        return None
+    if _is_fragment_soup(passage):
+        return "a soup of word fragments"
+    lacks_grammar = _lacks_grammar(passage)
+    if passage.filler > _SALAD_FILLER and not passage.clashes and not _SUSPECT.search(text):
+        return None
+    flaws = weigh_flaws(text, passage.clashes)
+    if lacks_grammar and _is_salad(passage, flaws):
+        return "a soup of unrelated words"
+    return "a soup of word fragments" if _is_mangled(passage, flaws) else None
+
+
+def _is_particle_soup(text: str) -> bool:
     particles = entries("particles")
-    for stretch in _SPACELESS_TEXT.findall(passage):
-        letters = [character for character in stretch if character.isalpha()]
-        if len(letters) >= _FEWEST_WORDS and len(letters) > len(set(letters)) + 3:
-            if sum(letter in particles for letter in letters) >= _FILLER_SHARE * len(letters):
-                return True
+    for stretch in _SPACELESS_TEXT.findall(text):
+        letters = _SPACELESS_PAUSE.sub("", stretch)
+        filler = sum(map(particles.__contains__, letters))
+        if filler >= max(2 * _FEWEST_FILLERS, _DENSE_FILLER * len(letters)) and (
+            len(set(letters)) < _DISTINCT_SHARE * len(letters)
+        ):
+            return True
     return False
 
 
-def _is_symbol_soup(passage: str) -> bool:
-    marks = _STRAY_MARK.findall(passage)
-    if len(marks) >= max(_STRAY_MARKS, len(passage) / 12) and len(set(marks)) >= _STRAY_SORTS:
+def _is_filler_soup(passage: _Passage) -> bool:
+    words, clashes = passage.words, passage.clashes
+    if clashes >= max(_CLASHES + 1, _CLASH_SHARE * len(words)):
         return True
-    # A keyboard's symbols are listed once each.
-    return any(
-        _SYMBOL_SORTS <= len(set(symbols)) <= _FILLER_SHARE * len(symbols.replace(" ", ""))
-        for symbols in _SYMBOLS.findall(_VERBATIM.sub("", passage) if "`" in passage else passage)
+    if clashes > 1 and len(words) >= 2 * _FEWEST_WORDS:
+        word, count = Counter(words).most_common(1)[0]
+        if word not in ("the", "a") and count >= _STUCK_WORD_SHARE * len(words):
+            return True
+    if passage.filler >= _MOSTLY_FILLER and sum(map(len, words)) > _LETTERS_A_WORD * len(words):
+        dangling = _DANGLING.findall(passage.text)
+        # A list of words has commas throughout.
+        is_list = "." not in dangling and passage.text.count(", ") > len(words) / 2 and not clashes
+        needed = _CLASHES - 1 if passage.filler >= _ONLY_FILLER else _CLASHES + 1
+        if not is_list and len(dangling) + clashes >= max(needed, _CLASH_SHARE * len(words)):
+            return True
+    if passage.filler < _DENSE_FILLER:
+        return False
+    if clashes + len(stray_marks(passage.text)) >= _CLASHES:
+        return True
+    # A list of such words names each once.
+    return (
+        passage.filler >= _ONLY_FILLER
+        and len(words) >= _ONLY_FILLER_WORDS
+        and _FEWEST_FILLERS <= len(set(words)) < _DISTINCT_SHARE * len(words)
+        and sum(map(len, words)) > _LETTERS_A_WORD * len(words)
+        and (clashes > 0 or "," not in passage.text)
     )
 
 
-def _is_fragment_soup(passage: str, words: list[str], filler: float) -> bool:
-    fragments = entries("english", "fragments").intersection(words)
-    if len(fragments) > 3 and len(fragments) >= _FRAGMENT_SHARE * min(len(set(words)), 24):
+def _is_fragment_soup(passage: _Passage) -> bool:
+    words = passage.words
+    if passage.pauses > 2 * _SALAD_PAUSES or " -" in passage.text:
+        return False
+    fragments = list(filter(entries("english", "fragments").__contains__, words))
+    if len(set(fragments)) >= _FRAGMENTS and len(fragments) >= _FRAGMENT_SHARE * len(words):
         return True
     return (
-        filler <= _SALAD_FILLER_SHARE
-        and len(words) >= _FEWEST_WORDS
-        and len(set(passage)) > 20
-        and len(_UNPRONOUNCEABLE.findall(passage)) >= _UNPRONOUNCEABLE_SHARE * len(words)
+        passage.filler <= _SALAD_FILLER
+        and len(set(passage.text)) > len("abcdef0123456789 \n")
+        and len(_UNPRONOUNCEABLE.findall(passage.text))
+        >= max(_FEWEST_FILLERS, _UNPRONOUNCEABLE_SHARE * len(words))
     )
 
 
-def _unpaired(passage: str) -> int:
-    """Brackets left over, beyond the one that a window's edge may cut off."""
-    odd = sum(abs(passage.count(pair[0]) - passage.count(pair[1])) for pair in ("()", "[]", "“”"))
-    return max(0, odd - 1)
+def _is_mangled(passage: _Passage, flaws: list[int]) -> bool:
+    is_code = sum(map(passage.text.count, ("=", "_", "()", "%"))) > 2
+    return (
+        not is_code
+        and len(flaws) >= _FLAW_SORTS
+        and sum(flaws) >= max(_FLAWS, _FLAW_SHARE * len(passage.words))
+    )
 
 
-def _is_mangled(passage: str, words: list[str], flaws: list[int]) -> bool:
-    sorts = sum(map(bool, flaws))
-    # No one sort may carry the verdict.
-    weight = sum(min(count, 3) for count in flaws)
-    is_code = passage.count("=") + passage.count("_") + passage.count("()") > 2
-    return not is_code and sorts >= _FLAW_SORTS and weight >= max(5, _FLAW_SHARE * len(words))
-
-
-def _is_salad(words: list[str], flaws: list[int]) -> bool:
-    """English words in no order. Other languages have function words that we do not know."""
-    if len(words) < _FEWEST_WORDS or len(set(words)) < _FILLER_SHARE * len(words):
+def _lacks_grammar(passage: _Passage) -> bool:
+    """We know few of other languages' function words, so two are enough to show a grammar."""
+    words = passage.words
+    if passage.filler > _SALAD_FILLER or passage.pauses > _SALAD_PAUSES:
         return False
-    endings = tuple(entries("english", "endings"))
+    foreign = entries("function_words").intersection(words) - entries("function_words", "english")
+    return (
+        len(foreign) < 2 + len(words) // _SALAD_WORDS
+        and len(set(words)) >= _DISTINCT_SHARE * len(words)
+        and sum(not word.isascii() for word in words) <= _FOREIGN_SHARE * len(words)
+    )
+
+
+def _is_salad(passage: _Passage, flaws: list[int]) -> bool:
+    words, endings = passage.words, tuple(entries("english", "endings"))
     english = sum(word.endswith(endings) for word in words)
-    if not english or sum(map(str.isascii, words)) < 0.85 * len(words):
-        return False
-    capitals = [word[0].isupper() for word in words]
     # Titles, names and headings keep to one case for several words.
-    flips = sum(first != second for first, second in pairwise(capitals)) / len(words)
-    if flips >= 0.25 and sum(capitals) <= 0.7 * len(words):
-        return sum(flaws) > 0 or (english > 1 and len(words) >= _SALAD_WORDS_WITHOUT_FLAW)
-    return english >= 0.1 * len(words) and (sum(map(bool, flaws)) > 1 and not all(capitals))
+    flips = sum(a[0].isupper() != b[0].isupper() for a, b in pairwise(words)) / len(words)
+    signs = (
+        sum(flips >= share for share in _SALAD_CASE_FLIPS)
+        + min(sum(flaws), _SALAD_FLAWS)
+        + (len(words) >= _SALAD_WORDS and english > 1)
+        + (sum(len(word) >= _LONG_WORD for word in words) >= _LONG_WORD_SHARE * len(words))
+        - bool(_SENTENCE_BREAK.search(passage.text))
+    )
+    # Keywords are nouns and adjectives.
+    inflected = sum(word.endswith(("ly", "ed")) for word in words)
+    if len(words) >= _RUN_ON_WORDS and not passage.pauses and inflected >= _INFLECTED_WORDS:
+        return True
+    is_english = english > 0 or sum(flaws) >= _SALAD_FLAWS
+    return is_english and signs >= _SALAD_SIGNS and (flips > 0 or len(flaws) > 1)

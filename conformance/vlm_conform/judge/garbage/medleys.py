@@ -1,0 +1,33 @@
+"""Finds floods of two or three characters or tags in no fixed order, as sampling gives them."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from vlm_conform.judge.garbage.finding import Garbage, quote
+
+# Longer than any cry in a comic, and with fewer letters than a gene has.
+_FEWEST_CHARACTERS, _CHARACTER_SORTS = 32, 3
+# Markup closes most of what it opens, and has text in between.
+_FEWEST_TAGS, _TAG_SORTS, _UNCLOSED_TAGS = 12, 5, 8
+
+_UNBROKEN = re.compile(
+    rf"(?<![^\s\d\"'])(?:[^\W\d_]|[!?@$%&]){{{_FEWEST_CHARACTERS},}}+(?=[\s.\"']|$)"
+)
+_BARE_TAG = re.compile(r"</?(?!br|hr|[elux]cel)[a-z]\w{0,12}>")
+_BARE_TAGS = re.compile(rf"<(?:/?[a-z]\w{{0,12}}>\s{{0,8}}<){{{_FEWEST_TAGS - 1},400}}/?\w*>?")
+
+
+def find_medleys(text: str, prose: Iterable[tuple[int, int]]) -> Iterator[Garbage]:
+    for start, end in prose:
+        if max(map(len, text[start:end].split()), default=0) < _FEWEST_CHARACTERS:
+            continue
+        for found in _UNBROKEN.finditer(text, start, end):
+            if 1 < len(set(found[0])) <= _CHARACTER_SORTS:
+                message = f"a few characters repeat: {quote(found[0])}"
+                yield Garbage("flood", message, *found.span())
+    for found in _BARE_TAGS.finditer(text):
+        tags = _BARE_TAG.findall(found[0])
+        names = {tag.strip("</>") for tag in tags}
+        unclosed = sum(max(0, tags.count(f"<{name}>") - tags.count(f"</{name}>")) for name in names)
+        if len(names) <= _TAG_SORTS and unclosed >= _UNCLOSED_TAGS:
+            yield Garbage("flood", f"a few tags repeat: {quote(found[0])}", *found.span())

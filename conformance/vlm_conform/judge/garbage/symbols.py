@@ -1,0 +1,52 @@
+"""Soup with hardly a word in it: punctuation, symbols and digits."""
+
+import re
+
+# Marks that follow one another as no writer sets them. A smiley or an ellipsis is one sort.
+_STRAY_MARKS, _STRAY_SORTS, _CHARACTERS_A_STRAY = 6, 4, 16
+_STRAYS_AMONG_DIGITS, _LETTER_SHARE = 4, 0.08
+# Drawings and operators use a few symbols, and a keyboard's row names each once.
+_SYMBOL_SORTS, _DISTINCT_SHARE = 10, 0.72
+# Longer than any number that people write out, but for a constant's decimals and for bits.
+_ENDLESS_DIGITS = 200
+
+_STRAY_MARK = re.compile(r"(?=([,;:!?(] ?[,.;)]|\. [,.;:)]|\.[,;:]|(?<= )[,.;] ))")
+_STRAY_AMONG_DIGITS = re.compile(r"[,.] ?[,.]| [,.]|[,.]-[ ,.]|- ?[,.]|\d\. \d")
+_ELLIPSIS = re.compile(r" ?\.{3,}|(?: \.){3,}")
+_SYMBOLS = re.compile(r"(?:[!-/:-@\[-`{-~] ?){24,}")
+_DIGITS = re.compile(rf"(?<![\d.,])\d{{{_ENDLESS_DIGITS},}}\s*$")
+# Longer than any password, and with none of the pairs that code and patterns are full of.
+_UNBROKEN = re.compile(r"(?<!\S)[!-~]{54,}")
+_SYMBOL = re.compile(r"[^\w]")
+_SYNTAX = re.compile(r"[a-z]{5}|[a0A]-[z9Z]|\(\?[:=]|\\[dws][+*{]")
+_CODE = re.compile(r"`[^`]+`")
+
+
+def stray_marks(passage: str) -> list[str]:
+    return _STRAY_MARK.findall(passage)
+
+
+def name_symbol_soup(passage: str) -> str | None:
+    passage = _CODE.sub("code", passage)
+    marks = stray_marks(passage)
+    if len(set(marks)) >= _STRAY_SORTS and (
+        len(marks) >= max(_STRAY_MARKS, len(passage) / _CHARACTERS_A_STRAY)
+    ):
+        return "a soup of punctuation"
+    for symbols in _SYMBOLS.findall(passage):
+        if _SYMBOL_SORTS <= len(set(symbols)) <= _DISTINCT_SHARE * len(symbols.replace(" ", "")):
+            return "a soup of punctuation"
+    for token in _UNBROKEN.findall(passage):
+        if len(set(_SYMBOL.findall(token))) > _SYMBOL_SORTS and not _SYNTAX.search(token):
+            return "a soup of characters"
+    if sum(map(str.isalpha, passage)) > _LETTER_SHARE * len(passage):
+        return None
+    return "a soup of digits" if _is_digit_soup(passage) else None
+
+
+def _is_digit_soup(passage: str) -> bool:
+    if found := _DIGITS.search(passage):
+        return len(set(found[0].strip())) > 2
+    strays = _STRAY_AMONG_DIGITS.findall(_ELLIPSIS.sub("", passage))
+    sorts = {stray for stray in strays if not stray[0].isdigit()}
+    return len(strays) >= _STRAYS_AMONG_DIGITS and len(sorts) > 2 and any(map(str.isdigit, passage))
