@@ -96,5 +96,7 @@ def _storage_flaws(image: ImageSpec) -> Iterator[Flaw]:
     for key, formats in _FORMATS_OF_KEY.items():
         if getattr(image, key) and stored_as not in formats:
             yield key, f"'{key}' does not apply to {stored_as}", f"Use 'format: {formats[0]}'."
+    if image.frames and image.mode == "16-bit":
+        yield "frames", "'frames' cannot be combined with the mode '16-bit'", ""
     if image.index == "last" and stored_as != "mp4":
         yield "index", f"'index' does not apply to {stored_as}", "Use 'format: mp4'."

@@ -58,7 +58,10 @@ class _Commands(click.Group):
 @click.version_option(__version__, message="vlm-conform %(version)s")
 @click.pass_context
 def cli(context: click.Context, /, **flags: Any) -> int | None:
-    """Test a vision-language-model server: vlm-conform --endpoint http://localhost:8000
+    """Test a vision-language-model server.
+
+    \b
+      vlm-conform --endpoint http://localhost:8000
 
     \b
     Exit codes: 0 the gate passed, 1 it failed, 2 bad arguments or files,

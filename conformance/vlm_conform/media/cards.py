@@ -1,6 +1,6 @@
 """Draws the picture that a viewer should see, with the font inside Pillow."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from PIL import Image, ImageDraw, ImageFont
 
@@ -23,13 +23,19 @@ def draw(spec: ImageSpec, content: Content | None) -> Image.Image:
     if content and content.kind == "colour":
         return Image.new("RGB", spec.dimensions or CARD_SIZE, COLOURS[content.text])
     if spec.fixture:
-        with Image.open(bundled("fixtures/images") / f"{spec.fixture}.png") as fixture:
-            picture = fixture.convert("RGB").resize(spec.dimensions or fixture.size)
+        fixture = _fixture(spec.fixture)
+        picture = fixture.resize(spec.dimensions or fixture.size)
     else:
         picture = Image.new("RGB", spec.dimensions or CARD_SIZE, "white")
     if content:
         _write(picture, content.text, spec)
     return picture
+
+
+@cache
+def _fixture(name: str) -> Image.Image:
+    with Image.open(bundled("fixtures/images") / f"{name}.png") as fixture:
+        return fixture.convert("RGB")
 
 
 @lru_cache(maxsize=32)

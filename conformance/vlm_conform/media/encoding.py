@@ -47,7 +47,7 @@ def encode(picture: Image.Image, spec: ImageSpec) -> bytes:
     if stored_as in ("jpeg", "webp"):
         options |= {"quality": 90, "progressive": spec.progressive, "lossless": spec.lossless}
     buffer = io.BytesIO()
-    picture.save(buffer, stored_as, compress_level=3, **options)
+    picture.save(buffer, stored_as, compress_level=1, **options)
     return _padded(buffer.getvalue(), spec.file_size) if spec.file_size else buffer.getvalue()
 
 
@@ -58,7 +58,7 @@ def png_chunk(name: bytes, body: bytes) -> bytes:
 def _ticked(picture: Image.Image, tick: int) -> Image.Image:
     """Encoders merge equal frames, so each gets a small mark of its own."""
     frame = picture.copy()
-    frame.paste("silver", (0, 0, 4 * tick, 2))
+    frame.paste("dimgray", (0, 0, 4 * tick, 2))
     return frame
 
 

@@ -40,10 +40,10 @@ class Shelf:
         content_type = asset.mime if spec.content_type is None else spec.content_type
         entry = _Entry(f"/{token}/{spec.path.lstrip('/')}", spec.status, content_type, asset.data)
         write_atomically(self._folder / token, msgspec.msgpack.encode(entry))
-        return self._base_url + (f"/{token}/{_REDIRECT}" if spec.redirect else entry.target)
+        return self._base_url + (f"/{_REDIRECT}/{token}/image" if spec.redirect else entry.target)
 
     def was_fetched(self, url: str) -> bool:
-        token = url.removeprefix(self._base_url).split("/")[1]
+        token = _TOKEN.findall(url.removeprefix(self._base_url))[0]
         return (self._folder / f"{token}.fetched").exists()
 
 
@@ -104,9 +104,8 @@ def _handler(folder: Path) -> type[BaseHTTPRequestHandler]:
                 return self._answer(404)
             (folder / f"{token}.fetched").touch()
             entry = msgspec.msgpack.decode((folder / token).read_bytes(), type=_Entry)
-            moved = f"/{token}/{_REDIRECT}"
-            if self.path.endswith(moved) and entry.target != moved:
-                return self._answer(302, {"Location": f"..{entry.target}"})
+            if self.path.endswith(f"/{_REDIRECT}/{token}/image"):
+                return self._answer(302, {"Location": f"../..{entry.target}"})
             if not self.path.endswith(entry.target):
                 # Like a signed URL, which is void once its path is decoded or changed.
                 return self._answer(403)
