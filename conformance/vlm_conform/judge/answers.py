@@ -58,10 +58,8 @@ def _judge_garbage(
         not complete
         or choice.tool_calls
         or choice.finish == "content_filter"
-        or (
-            choice.finish == "length"
-            and (reply.is_thinking or (brief.cap or _TINY_CAP) < _TINY_CAP)
-        )
+        or _out_of_budget(brief, reply, choice)
+        or (choice.finish == "length" and (brief.cap or _TINY_CAP) < _TINY_CAP)
         or brief.options.get("stop")
         or brief.expect.outcome == "refusal"
     )
@@ -100,6 +98,12 @@ def _judge_garbage(
         )
 
 
+def _out_of_budget(brief: Brief, reply: Reply, choice: Choice) -> bool:
+    if reply.is_thinking:
+        return choice.finish in ("length", None)
+    return brief.model_thinks and choice.finish == "length"
+
+
 def _garbage_in(text: str, brief: Brief) -> list[Garbage]:
     return find_garbage(text, prompt=brief.prompt) if text.strip() else []
 
@@ -134,7 +138,7 @@ def _judge_strangers(brief: Brief, choice: Choice, whose: Whose, assessment: Ass
 
 def _judge_content(brief: Brief, reply: Reply, choice: Choice, assessment: Assessment) -> None:
     answer, expect = _everything_said(choice), brief.expect
-    if not answer.strip() and reply.is_thinking and choice.finish in ("length", None):
+    if not answer.strip() and _out_of_budget(brief, reply, choice):
         if brief.reads or expect.contains or expect.finish == "stop":
             assessment.doubt = "the model spent its whole token budget on thinking"
         return

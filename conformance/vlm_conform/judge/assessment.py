@@ -38,6 +38,8 @@ class Brief(Struct, frozen=True, kw_only=True):
     options: dict[str, Any] = {}
     cap: int | None = None
     long_answer: bool = False
+    model_thinks: bool = False
+    """Seen in calibration. Some routes spend tokens on thinking and do not show it."""
     dialect: str = "chat"
     may_decline: bool = False
     image_count: int = 0

@@ -106,7 +106,7 @@ class Bench:
             line.connection.profile,
             line.shelf,
             line.settings.extra_body,
-            line.abilities.thinking_room,
+            line.abilities,
         )
         for index, steps in enumerate(plan.script.rounds):
             try:

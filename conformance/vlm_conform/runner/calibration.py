@@ -71,14 +71,17 @@ def calibrate(bench: Bench) -> Conclusion:
 
 
 def refusal_of_the_run(bench: Bench) -> str | None:
-    """Why the very first request shows that the key, model or route is wrong, if it does."""
-    exchange = bench.attempts[0].calls[0].exchange
-    if exchange.status is None:
+    """Why the run's very first request shows that the key, model or route is wrong, if it does."""
+    first = next(bench.calls("case"), None)
+    if first is None or (first.brief.dialect, first.brief.expect.outcome) != ("chat", "answer"):
+        return None
+    exchange = first.exchange
+    if exchange.status is None or first.brief.by_url or bench.line.state.get("accepted", bool):
         return None
     if exchange.status < 500 and (error := unreachable(bench.line.client, exchange, 0)):
         return str(error)
     if exchange.status in (404, 405) or (
-        exchange.status < 500 and means(exchange.reply.error, "unknown-model")
+        400 <= exchange.status < 500 and means(exchange.reply.error, "unknown-model")
     ):
         model = bench.line.connection.profile.model
         return (
@@ -101,7 +104,9 @@ def _try(bench: Bench, image: ImageSpec) -> Attempt:
         else 0
     )
     if room > line.abilities.thinking_room:
-        line.abilities = replace_struct(line.abilities, thinking_room=room)
+        line.abilities = replace_struct(
+            line.abilities, thinks=reply.is_thinking, thinking_room=room
+        )
         return bench.attempt(plan) if capped and not attempt.findings else attempt
     return attempt
 

@@ -14,6 +14,7 @@ from vlm_conform.media.content import filler
 from vlm_conform.media.shelf import Shelf
 from vlm_conform.media.studio import Studio
 from vlm_conform.media.tensors import embeds_value
+from vlm_conform.runner.facts import Abilities
 from vlm_conform.servers.identify import Profile
 
 # Overflows the contexts that servers default to. A larger one shows in the usage.
@@ -31,7 +32,7 @@ class Composer:
     profile: Profile
     shelf: Shelf
     extra_body: dict[str, Any]
-    thinking_room: int
+    abilities: Abilities
 
     def request(
         self, step: Step, history: tuple[Turn, ...] = (), stop: str | None = None
@@ -41,7 +42,7 @@ class Composer:
         )
         options: dict[str, Any] = {"temperature": 0}
         if "max_completion_tokens" not in step.options:
-            options["max_tokens"] = SHORT_ANSWER_TOKENS + self.thinking_room
+            options["max_tokens"] = SHORT_ANSWER_TOKENS + self.abilities.thinking_room
         options |= self.extra_body | step.options | ({"stop": [stop]} if stop else {})
         options = {name: value for name, value in options.items() if value is not None}
         model = str(options.pop("model", self.profile.model))
@@ -62,6 +63,7 @@ class Composer:
             cap=request.cap,
             long_answer=open_ended
             and (not isinstance(own_cap, int) or own_cap > SHORT_ANSWER_TOKENS),
+            model_thinks=self.abilities.thinks,
             dialect=dialect,
             may_decline=optional or step.expect.outcome == "answer-if-supported",
             image_count=len(assets),

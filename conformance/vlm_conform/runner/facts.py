@@ -24,4 +24,6 @@ class Abilities(Struct, frozen=True, kw_only=True):
     """No plain card was misread."""
     request_seconds: float | None = None
     answer_tokens: int = 16
+    thinks: bool = False
     thinking_room: int = 0
+    """Tokens added to the default cap, for a model that thinks or is wordy."""

@@ -101,7 +101,7 @@ def _conclude(bench: Bench, cases_in_run: int) -> Conclusion:
     before = bench.line.gauge.read() if abandons or watches_cache else None
     procedure = _PROCEDURES.get(case.spec.procedure)
     conclusion = procedure(bench) if procedure else examine(bench, cases_in_run)
-    if case.spec.procedure == "calibration" and (refusal := refusal_of_the_run(bench)):
+    if refusal := refusal_of_the_run(bench):
         bench.line.state.put("refused", refusal)
         bench.line.state.halt(refusal)
         return Conclusion(Verdict.BLOCKED, refusal)

@@ -66,6 +66,7 @@ class Line:
         self.log = ServerLog(Path(connection.log) if connection.log else None, self.client.redact)
         self.shelf = Shelf(state.folder / "media", connection.media_url)
         self.abilities = Abilities()
+        self._accepted = False
 
     def encode(self, request: Request, dialect: str) -> Json:
         marker = self.connection.profile.marker or RawPrompting.marker
@@ -99,6 +100,9 @@ class Line:
             waited += pause
         if cold:
             self.state.put(warm_key, True)
+        if exchange.answered and not self._accepted:
+            self._accepted = True
+            self.state.put("accepted", True)
         return exchange, patience.evidence
 
     def _exchange(self, parcel: Parcel, patience: Patience) -> Exchange:
@@ -159,6 +163,8 @@ class Line:
 
 def _retry_after(exchange: Exchange, tries: int) -> float:
     given = exchange.headers.get("retry-after", "")
+    with suppress(ValueError):
+        return max(0.0, float(exchange.headers.get("retry-after-ms", "")) / 1000)
     with suppress(ValueError):
         return max(0.0, float(given))
     with suppress(ValueError, OverflowError):

@@ -1,0 +1,111 @@
+"""The server is blamed for its own faults, and never for the model's."""
+
+import pytest
+
+from vlm_conform.vocabulary import Kind, Verdict
+
+
+def by_id(results):
+    return {case.id: case for case in results.cases}
+
+
+def kinds(case):
+    return {finding.kind for finding in case.findings}
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_weak_model_passes_the_smoke_gate(simulator, conform, seed):
+    results = conform(simulator(misread_rate=0.2, seed=seed).url, suite="smoke", seed=seed)
+    assert results.gate.exit_code == 0
+    assert results.count(Verdict.FAIL) == 0
+    assert results.count(Verdict.PASS) >= 0.8 * len(results.cases)
+
+
+def test_a_fault_is_proved_behind_a_weak_model(simulator, conform):
+    results = conform(simulator("exif-ignored", misread_rate=0.2).url, keyword="exif-180")
+    (case,) = results.cases
+    assert kinds(case) == {Kind.MISREAD}
+    assert case.rate.failed == case.rate.tries
+    assert case.control.failed < case.control.tries / 2
+    assert {exchange.role for exchange in case.exchanges} >= {"case", "control"}
+
+
+def test_a_task_beyond_the_model_is_inconclusive(simulator, conform, tmp_path):
+    (tmp_path / "both.yaml").write_text(
+        "id: mine/both\n"
+        "vary: {gap: {space: ' '}}\n"
+        "twin: {gap: '  '}\n"
+        "images: {a: {card: number}, b: {card: number}}\n"
+        "steps: [{user: [{image: a}, '${gap}', {image: b}, {ask: a}], expect: {reads: [a, b]}}]\n"
+    )
+    results = conform(simulator(misread_rate=0.01).url, cases=[tmp_path / "both.yaml"])
+    assert [case.verdict for case in results.cases] == [Verdict.INCONCLUSIVE]
+    assert results.gate.exit_code == 3
+
+
+def test_a_healthy_case_costs_one_request(simulator, conform):
+    (case,) = conform(simulator().url, keyword="exif-180").cases
+    assert (case.verdict, case.requests) == (Verdict.PASS, 1)
+
+
+def test_a_blind_server_is_one_failure_and_blocks_the_rest(simulator, conform):
+    results = conform(simulator("blind").url, suite="smoke")
+    calibration, *rest = results.cases
+    assert results.gate.exit_code == 1
+    assert kinds(calibration) == {Kind.MISREAD}
+    assert {(case.verdict, case.blocked_by) for case in rest} == {(Verdict.BLOCKED, calibration.id)}
+
+
+def test_failed_calibration_is_reported_even_if_it_was_not_selected(simulator, conform):
+    results = conform(simulator("blind").url, keyword="format/webp-lossless")
+    assert results.gate.exit_code == 1
+    assert by_id(results)["calibration/plain-card"].verdict is Verdict.FAIL
+
+
+def test_a_text_only_model_is_named_as_the_cause(simulator, conform):
+    results = conform(simulator(text_only=True).url, suite="smoke")
+    assert results.gate.exit_code == 1
+    assert "the model takes no images" in results.cases[0].findings[0].message
+
+
+def test_an_occasional_stale_answer_is_never_erased_by_a_retry(simulator, conform):
+    results = conform(simulator("stale-cache:0.2", seed=1).url, keyword="geometry and not phone")
+    stale = [case for case in results.cases if Kind.WRONG_IMAGE in kinds(case)]
+    assert results.gate.exit_code == 1
+    assert all(case.gates for case in stale)
+    assert any(case.flaky and 0 < case.rate.failed < case.rate.tries for case in stale)
+    assert "calibration/plain-card, request" in stale[0].findings[0].message
+
+
+def test_an_occasionally_dropped_image_is_proved_by_its_token_count(simulator, conform):
+    results = conform(simulator("blind:0.2").url, suite="full", keyword="repeat-40-times")
+    case = by_id(results)["cache/repeat-40-times"]
+    assert "the image was dropped" in case.findings[0].message
+
+
+def test_a_task_with_no_fair_twin_is_judged_by_token_counts(simulator, conform):
+    results = conform(simulator("history-images-dropped").url, keyword="earlier-turn and messages")
+    (case,) = results.cases
+    assert "never reached the model" in case.findings[0].message
+
+
+@pytest.mark.parametrize("thinking", ["field", "tags"])
+def test_a_thinking_model_gets_room_to_answer(simulator, conform, thinking):
+    results = conform(simulator(thinking=thinking).url, keyword="generation or template or load")
+    assert results.gate.exit_code == 0
+    assert [case.id for case in results.cases if case.findings] == []
+
+
+def test_a_bare_prompts_garbage_is_shown_and_never_gates(simulator, conform):
+    results = conform(simulator("bare-prompt-flood").url, suite="smoke", strict=True)
+    case = by_id(results)["template/bare-prompt[completion]"]
+    assert (case.verdict, kinds(case)) == (Verdict.INCONCLUSIVE, {Kind.GARBAGE})
+    assert results.gate.exit_code == 0
+
+
+@pytest.mark.parametrize(("caching", "code"), [(True, 0), (False, 1)])
+def test_expect_cache_gates_on_the_evidence_of_a_hit(simulator, conform, caching, code):
+    server = simulator(prefix_cache=caching)
+    results = conform(server.url, suite="smoke", keyword="cache/", expect_cache=True)
+    assert results.gate.exit_code == code
+    assert by_id(results)["cache/repeat"].cache.active is caching
