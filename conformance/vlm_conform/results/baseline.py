@@ -69,8 +69,9 @@ def rule_on(case: CaseResult, baseline: Baseline, *, strict: bool, today: date) 
     if case.verdict is Verdict.FAIL:
         if entry:
             return _known_failure(case, entry, today)
-        note = "It passed in the baseline." if case.id in baseline.passed else ""
-        return Ruling("new", fails_gate(case, strict=strict), note)
+        if case.id in baseline.passed:
+            return Ruling("new", True, "It passed in the baseline.")
+        return Ruling("new", fails_gate(case, strict=strict), "")
     if is_lost(case, baseline):
         return Ruling("lost", True, f"It passed in the baseline, and is now {case.verdict}.")
     changes = list(drifts(baseline.measurements.get(case.id, {}), case.measurements))
