@@ -175,6 +175,7 @@ def hostile_run() -> Results:
     results = run(
         case("text/hostile", Verdict.FAIL, **evidence),
         case(text, Verdict.FAIL, **evidence),
+        case("text/passed", why=text, notes=[text], exchanges=[exchange(text, **texts)]),
         case("text/blocked", Verdict.BLOCKED, reason=text, blocked_by=text),
         server=Server(endpoint=text, family=text, version=text, model=text),
         selection=Selection(suite=Suite.SMOKE, keyword=text, catalogue=text),

@@ -1,5 +1,6 @@
 """The job summary and annotations of GitHub Actions."""
 
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -32,6 +33,16 @@ def test_a_job_gets_a_summary_and_an_annotation_for_each_gating_case(summary, tm
     assert text.startswith("earlier\n## ❌ vlm-conform: failed\n")
     assert "`format/exif-180` (does not gate, recommended)" in text
     assert "2 cases: `it depends on load/four-at-once`" in text
+
+
+def test_annotations_reach_the_log_of_a_whole_run(simulator, run_cli, tmp_path):
+    job = {"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": str(tmp_path / "summary.md")}
+    url = simulator("unk-flood").url
+    done = run_cli("--endpoint", url, "--suite", "smoke", "-k", "format", "--seed", 1, env=job)
+    gating = {case["id"] for case in done.results["cases"] if case.get("gates")}
+    assert gating
+    assert set(re.findall("^::error title=([^:]+)::", done.out, re.MULTILINE)) == gating
+    assert (tmp_path / "summary.md").read_text(encoding="utf-8").count("vlm-conform: failed") == 1
 
 
 def test_nothing_is_published_elsewhere(summary, tmp_path, monkeypatch, capsys):

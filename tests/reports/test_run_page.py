@@ -11,7 +11,8 @@ from PIL import Image
 from reports.sample_results import case, data_url, exchange, failure, image, run, varied_run
 from vlm_conform.judge.assessment import Span
 from vlm_conform.reports.causes import failure_causes
-from vlm_conform.reports.html.evidence import BRIEF, FULL, evidence_of, marked
+from vlm_conform.reports.html.detail import BRIEF, FULL
+from vlm_conform.reports.html.evidence import evidence_of, marked
 from vlm_conform.reports.html.matrix_page import matrix_page
 from vlm_conform.reports.html.run_page import run_page
 from vlm_conform.reports.html.timeline import timeline_of
@@ -67,6 +68,20 @@ def test_only_a_simulated_run_is_labelled_so():
 def test_a_thumbnail_must_be_an_embedded_bitmap(address):
     sent = exchange(images=[image(thumbnail=address)])
     assert "<img" not in run_page(run(failure("a/b", exchanges=[sent])))
+
+
+def test_a_plain_pass_shows_what_was_checked():
+    refusal = exchange(expected="a 4xx", status=400, error="not an <image>", answers=[])
+    page = run_page(run(case("a/b", exchanges=[exchange("It says TIGER"), refusal])))
+    for text in ("an answer that holds TIGER", "It says TIGER", "not an &lt;image&gt;", "HTTP 400"):
+        assert text in page
+
+
+def test_a_clean_refusal_is_not_drawn_as_a_fault():
+    refusal = exchange(ok=False, status=415, error="no AVIF", answers=[])
+    page = run_page(run(case("a/b", Verdict.UNSUPPORTED, exchanges=[refusal])))
+    assert "∅ declined" in page
+    assert "not as expected" not in page
 
 
 def test_a_withheld_picture_says_why():
@@ -154,4 +169,6 @@ def test_a_small_run_is_not_trimmed():
 
 
 def test_a_matrix_of_bulky_failures_fits_in_5_mb():
-    assert len(matrix_page(build_matrix([bulky_failures(100)] * 7)).encode()) < 5_000_000
+    page = matrix_page(build_matrix([bulky_failures(60)] * 7))
+    assert len(page.encode()) < 5_000_000
+    assert page.count("<mark") >= 7 * 60

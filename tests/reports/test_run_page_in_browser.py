@@ -78,7 +78,7 @@ def test_a_link_opens_a_case_inside_a_fold(open_page, html):
 
 def test_a_link_overrides_a_filter_that_hides_its_case(open_page, html):
     page = open_page(html, "#verdict=pass")
-    page.locator(".causes").get_by_text("overflows").click()
+    page.locator(".causes").get_by_text("Answers hold garbage").click()
     case_on(page, GARBAGE).locator(".evidence").wait_for()
     link = case_on(page, GARBAGE).get_by_text("Link to this case").get_attribute("href")
     assert open_page(html, link).locator(".case:target code").first.inner_text() == GARBAGE
@@ -91,7 +91,12 @@ def test_a_failure_shows_its_evidence_beside_the_control(open_page, html):
     assert "Control" in control.inner_text()
     assert failed.bounding_box()["y"] == control.bounding_box()["y"]
     assert control.locator("img").evaluate("image => image.naturalWidth") == 160
-    for text in ("Confirmed", "A darker image was read.", "NaN in the projector", "3 of 3"):
+    for text in (
+        "confirms the cause",
+        "A darker image was read.",
+        "NaN in the projector",
+        "3 of 3",
+    ):
         assert text in shown.inner_text()
 
 
@@ -131,6 +136,14 @@ def test_hostile_text_stays_text(open_page):
     for link in page.locator(".permalink").all():
         page.goto(page.url.partition("#")[0] + link.get_attribute("href"))
         link.wait_for()
+
+
+def test_a_script_that_slipped_into_the_page_would_not_run(browser, html):
+    with browser.new_context(offline=True) as context:
+        page = context.new_page()
+        page.set_content(html.replace("<main>", "<main><script>window.pwned = 1</script>"))
+        assert page.evaluate("window.pwned") is None
+        assert page.locator("#filters").is_visible()
 
 
 @pytest.mark.parametrize("results", [varied_run, hostile_run])

@@ -45,14 +45,16 @@ def command(
         [path for path in (output, markdown, badge) if path],
     )
     matrix = build_matrix(runs)
-    for path, draw in (
-        (output, lambda: run_page(runs[0]) if len(runs) == 1 else matrix_page(matrix)),
-        (markdown, lambda: markdown_table(matrix)),
-        (badge, lambda: badge_svg(runs)),
-    ):
-        if path:
-            write_atomically(path, draw())
-            say(f"Wrote {path}")
+    reports: dict[Path, str] = {}
+    if output:
+        reports[output] = run_page(runs[0]) if len(runs) == 1 else matrix_page(matrix)
+    if markdown:
+        reports[markdown] = markdown_table(matrix)
+    if badge:
+        reports[badge] = badge_svg(runs)
+    for path, text in reports.items():
+        write_atomically(path, text)
+        say(f"Wrote {path}")
 
 
 def _check_targets(sources: list[Path], targets: list[Path]) -> None:

@@ -1,21 +1,34 @@
 """Groups failures by their cause, so that one defect reads as one problem."""
 
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from vlm_conform.reports.labels import KIND_TITLES
 from vlm_conform.results.model import CaseResult, Diagnosis
 from vlm_conform.vocabulary import Verdict
 
-_GRAVEST_FIRST = list(KIND_TITLES.values())
+_WITHOUT_FINDINGS = "Other failures"
 _AGAINST_THE_BASELINE = "Changed since the baseline"
+_GRAVEST_FIRST = [*KIND_TITLES.values(), _WITHOUT_FINDINGS, _AGAINST_THE_BASELINE]
 
 
 @dataclass
 class Cause:
-    title: str
-    diagnosis: Diagnosis | None = None
-    cases: list[CaseResult] = field(default_factory=list)
+    cases: list[CaseResult]
+
+    @property
+    def title(self) -> str:
+        """The gravest thing that was seen, which is certain where a diagnosis may not be."""
+        return min(map(_symptom, self.cases), key=_GRAVEST_FIRST.index)
+
+    @property
+    def diagnosis(self) -> Diagnosis | None:
+        return self.cases[0].diagnosis
+
+    @property
+    def families(self) -> list[str]:
+        return sorted({case.family for case in self.cases})
 
     @property
     def gating(self) -> int:
@@ -33,33 +46,26 @@ def needs_attention(case: CaseResult) -> bool:
 
 def failure_causes(cases: Iterable[CaseResult]) -> list[Cause]:
     """What gates comes first, then what is gravest, then what is commonest."""
-    causes: dict[tuple[bool, str], Cause] = {}
+    groups: defaultdict[tuple[bool, str], list[CaseResult]] = defaultdict(list)
     for case in sorted(filter(needs_attention, cases), key=lambda case: not case.gates):
-        if diagnosis := case.diagnosis:
-            key, cause = (True, diagnosis.signature), Cause(diagnosis.cause, diagnosis)
-        else:
-            key, cause = (False, _symptom(case)), Cause(_symptom(case))
-        causes.setdefault(key, cause).cases.append(case)
+        key = (True, case.diagnosis.signature) if case.diagnosis else (False, _symptom(case))
+        groups[key].append(case)
     return sorted(
-        causes.values(), key=lambda cause: (not cause.gating, _gravity(cause), -len(cause.cases))
+        map(Cause, groups.values()),
+        key=lambda cause: (not cause.gating, _GRAVEST_FIRST.index(cause.title), -len(cause.cases)),
     )
 
 
-def blocked_causes(cases: Iterable[CaseResult]) -> list[Cause]:
-    causes: dict[str, Cause] = {}
+def by_reason(cases: Iterable[CaseResult]) -> dict[str, list[CaseResult]]:
+    """Cases that were not judged, commonest reason first."""
+    groups: defaultdict[str, list[CaseResult]] = defaultdict(list)
     for case in cases:
-        causes.setdefault(case.reason, Cause(case.reason)).cases.append(case)
-    return sorted(causes.values(), key=lambda cause: -len(cause.cases))
+        groups[case.reason].append(case)
+    return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
 
 
 def _symptom(case: CaseResult) -> str:
     if case.verdict is not Verdict.FAIL:
         return _AGAINST_THE_BASELINE
     titles = (KIND_TITLES[finding.kind] for finding in case.findings)
-    return min(titles, key=_GRAVEST_FIRST.index, default="Other failures")
-
-
-def _gravity(cause: Cause) -> int:
-    symptoms = {_symptom(case) for case in cause.cases}
-    ranks = (rank for rank, title in enumerate(_GRAVEST_FIRST) if title in symptoms)
-    return next(ranks, len(_GRAVEST_FIRST))
+    return min(titles, key=_GRAVEST_FIRST.index, default=_WITHOUT_FINDINGS)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from vlm_conform.reports.causes import Cause, blocked_causes, failure_causes
+from vlm_conform.reports.causes import Cause, by_reason, failure_causes
 from vlm_conform.reports.inert_markdown import code, table
 from vlm_conform.reports.labels import (
     SIGNS,
@@ -98,22 +98,21 @@ def _blocks(results: Results) -> Iterator[str]:
     if fixed := [case for case in results.cases if case.baseline == "fixed" and not case.gates]:
         yield "### Fixed since the baseline"
         yield _list([code(case.id) for case in fixed])
-    if blocked := blocked_causes(case for case in results.cases if case.verdict is Verdict.BLOCKED):
+    if blocked := by_reason(case for case in results.cases if case.verdict is Verdict.BLOCKED):
         yield "### Blocked"
-        yield _list([f"{counted(len(one.cases), 'case')}: {code(one.title)}" for one in blocked])
+        yield _list(
+            [f"{counted(len(cases), 'case')}: {code(why)}" for why, cases in blocked.items()]
+        )
     yield "<details><summary>By family</summary>"
     yield "\n".join(_family_table(results))
     yield "</details>"
 
 
 def _cause_blocks(cause: Cause) -> Iterator[str]:
-    count = counted(len(cause.cases), "case")
+    yield f"### {cause.title} ({counted(len(cause.cases), 'case')})"
     if diagnosis := cause.diagnosis:
-        yield f"### {'Confirmed' if cause.confirmed else 'Likely'} cause of {count}"
-        yield code(diagnosis.cause, 400)
+        yield f"{'Confirmed' if cause.confirmed else 'Likely'} cause: {code(diagnosis.cause, 400)}"
         yield f"Remedy: {code(diagnosis.remedy, 400)}"
-    else:
-        yield f"### {cause.title} ({count})"
     yield _list([_case_line(case) for case in cause.cases])
 
 

@@ -13,7 +13,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from vlm_conform.reports import labels
-from vlm_conform.reports.html.evidence import Detail, evidence_of
+from vlm_conform.reports.html.detail import Detail
+from vlm_conform.reports.html.evidence import evidence_of
 from vlm_conform.text import counted, printable, shorten
 
 _TEMPLATES = Path(__file__).parent / "templates"
@@ -35,7 +36,7 @@ def render(name: str, details: Sequence[Detail], case_count: int, **values: obje
     template = _environment().get_template(f"{name}.html")
     limit = _MAX_BYTES * max(1, case_count / _CASES_IN_MAX_BYTES)
     for detail in details:
-        pieces, size = [], 0
+        page = bytearray()
         for piece in template.generate(
             values,
             detail=detail,
@@ -44,13 +45,12 @@ def render(name: str, details: Sequence[Detail], case_count: int, **values: obje
             style=Markup(style),
             script=Markup(script),
         ):
-            pieces.append(safe := printable(piece))
-            size += len(safe.encode())
-            if size > limit and detail is not details[-1]:
+            page += printable(piece).encode()
+            if len(page) > limit and detail is not details[-1]:
                 break
         else:
             break
-    return "".join(pieces)
+    return page.decode()
 
 
 def _asset(name: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
+from vlm_conform.reports.html.detail import Detail
 from vlm_conform.reports.html.timeline import Timeline, timeline_of
 from vlm_conform.results.model import Answer, CaseResult, ExchangeRecord, ImageRecord
 from vlm_conform.text import counted, shorten
@@ -23,27 +24,6 @@ _ROLES = {
 _ENDINGS = {"complete": "", "cut": "cut short by the client", "dropped": "connection dropped"}
 
 
-@dataclass(frozen=True)
-class Detail:
-    """How much of a case to show. The results file always keeps the whole."""
-
-    exchanges: int
-    passing_exchanges: int
-    thumbnails: int
-    passing_thumbnails: int
-    characters: int
-    choices: int
-    lines: int
-    """Of the log, of findings, and of a timeline."""
-    reproduction: int
-    """The longest text behind a copy button."""
-
-
-FULL = Detail(16, 4, 12, 4, 1500, 4, 60, 50_000)
-REDUCED = Detail(4, 1, 3, 1, 700, 2, 12, 8000)
-BRIEF = Detail(2, 1, 1, 0, 300, 1, 4, 4000)
-BARE = Detail(1, 0, 0, 0, 120, 1, 1, 1500)
-
 Piece = tuple[str, str | None]
 """Part of an answer, and the name of the garbage that it is."""
 
@@ -59,7 +39,13 @@ class Shown:
         return _ROLES[self.exchange.role]
 
     @property
-    def wire(self) -> list[str]:
+    def outcome(self) -> str:
+        """The first answer, or the error that came in its place."""
+        texts = (answer.text or " ".join(answer.tool_calls) for answer, _ in self.answers)
+        return self.exchange.error or next(texts, "") or "(no text)"
+
+    @property
+    def wire(self) -> str:
         """What happened on the connection, in a few words each."""
         sent = self.exchange
         finishes = dict.fromkeys(answer.finish for answer, _ in self.answers if answer.finish)
@@ -79,7 +65,7 @@ class Shown:
             f"{usage} tokens" if usage else "",
             counted(sent.keep_alives, "keep-alive") if sent.keep_alives else "",
         )
-        return [shorten(fact, 80) for fact in facts if fact]
+        return shorten(" · ".join(filter(None, facts)), 300)
 
 
 @dataclass(frozen=True)
@@ -89,6 +75,8 @@ class Evidence:
     others: list[Shown]
     omitted: int
     timeline: Timeline | None
+    plain: bool
+    """A pass with nothing to tell beyond its answers."""
 
 
 def evidence_of(case: CaseResult, detail: Detail) -> Evidence:
@@ -118,12 +106,15 @@ def evidence_of(case: CaseResult, detail: Detail) -> Evidence:
         pieces = [(answer, marked(answer, detail.characters)) for answer in answers]
         shown.append(Shown(exchange, images, pieces))
     stalled = any(finding.kind is Kind.STALL for finding in case.findings)
-    drawn = detail.lines >= REDUCED.lines or (stalled and detail.lines >= BRIEF.lines)
+    drawn = detail.timelines or (stalled and detail.exchanges > 1)
+    timeline = timeline_of(case.exchanges, stalled) if drawn else None
+    remarkable = timeline or case.findings or case.baseline or case.cache or case.measurements
     return Evidence(
         leading=shown[:2],
         others=sorted(shown[2:], key=lambda one: one.exchange.started),
         omitted=len(ranked) - len(kept),
-        timeline=timeline_of(case.exchanges, stalled) if drawn else None,
+        timeline=timeline,
+        plain=passed and not remarkable and all(one.ok for one in case.exchanges),
     )
 
 

@@ -2,9 +2,9 @@
 
 from collections import Counter, defaultdict
 
-from vlm_conform.reports.causes import blocked_causes, failure_causes, needs_attention
+from vlm_conform.reports.causes import by_reason, failure_causes, needs_attention
+from vlm_conform.reports.html.detail import BARE, BRIEF, FULL, REDUCED, WORDS_ONLY
 from vlm_conform.reports.html.document import render
-from vlm_conform.reports.html.evidence import BARE, BRIEF, FULL, REDUCED
 from vlm_conform.reports.labels import STANDINGS, gate_state, tally
 from vlm_conform.results.model import CaseResult, Results
 from vlm_conform.text import counted
@@ -22,7 +22,7 @@ def run_page(results: Results) -> str:
     standings = {name: [case for case in cases if case.baseline == name] for name in STANDINGS}
     return render(
         "run",
-        (FULL, REDUCED, BRIEF, BARE),
+        (FULL, REDUCED, BRIEF, WORDS_ONLY, BARE),
         len(cases),
         results=results,
         state=gate_state(results),
@@ -30,7 +30,7 @@ def run_page(results: Results) -> str:
         counts=Counter(case.verdict for case in cases),
         families=dict(sorted(families.items())),
         causes=failure_causes(cases),
-        blocked=blocked_causes(others[Verdict.BLOCKED]),
+        blocked=by_reason(others[Verdict.BLOCKED]),
         others=others,
         standings={name: found for name, found in standings.items() if found},
         ids={case.id for case in cases},

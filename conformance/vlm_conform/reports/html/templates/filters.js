@@ -65,9 +65,9 @@ function reveal(target) {
 // Each page shows its own kind of target, and says whether the address named one.
 function followAddress(event) {
   const wanted = addressed();
-  if (showTarget(wanted) || wanted.has("cases")) return;
+  if (showTarget(wanted, event) || wanted.has("cases")) return;
   setFilters(wanted);
-  if (event && chosenFilters().length) document.getElementById("cases").scrollIntoView();
+  if (chosenFilters().length) document.getElementById("cases").scrollIntoView();
 }
 
 form.addEventListener("submit", (event) => event.preventDefault());

@@ -7,18 +7,19 @@ function searchText(row) {
 }
 
 function showEvidence(row, column) {
-  const cell = row.cells[column]?.querySelector("template");
+  const cell = column > 0 && row.cells[column]?.querySelector("template");
   if (!cell) return;
   const name = table.tHead.rows[0].cells[column].title;
   document.getElementById("subject").textContent = `${row.id.slice("case=".length)} on ${name}`;
-  dialog.querySelector(".evidence").replaceChildren(cell.content.cloneNode(true));
+  const parts = [row.cells[0].querySelector("template"), cell];
+  dialog.querySelector(".evidence").replaceChildren(...parts.map((part) => part.content.cloneNode(true)));
   // Closing the dialog gives the focus back to whatever had it.
   row.cells[column].querySelector("a").focus({ preventScroll: true });
   if (!dialog.open) dialog.showModal();
   dialog.scrollTop = 0;
 }
 
-function showTarget(wanted) {
+function showTarget(wanted, event) {
   const id = wanted.get("case");
   const row =
     document.getElementById(`case=${id}`) ??
@@ -28,7 +29,7 @@ function showTarget(wanted) {
   reveal(row);
   table.querySelector(".chosen")?.classList.remove("chosen");
   row.classList.add("chosen");
-  row.scrollIntoView({ block: "nearest" });
+  row.scrollIntoView({ block: event ? "nearest" : "center" });
   showEvidence(row, Number(wanted.get("run")));
   return true;
 }
