@@ -87,16 +87,16 @@ def test_the_badge_is_green_only_if_every_real_gate_passed():
 
     good = run(case("a/b"), case("a/c", Verdict.UNSUPPORTED))
     message, green = badge(good)
-    assert message == "passed: 1 of 2 cases pass"
+    assert message == "gate passed, 1/2 pass"
     assert badge(good, good) == ("2 of 2 runs pass", green)
     others = dict(
         badge(*runs)
         for runs in ([varied_run()], [run()], [good, run()], [run(case("a/b"), simulated=True)])
     )
     assert list(others) == [
-        "failed: 2 of 10 cases pass",
-        "not judged: 0 of 0 cases pass",
+        "gate failed, 2/10 pass",
+        "gate not judged, 0/0 pass",
         "1 of 2 runs pass",
-        "passed: 1 of 1 cases pass (simulated)",
+        "gate passed, 1/1 pass (simulated)",
     ]
     assert green not in others.values()

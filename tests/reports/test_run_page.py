@@ -35,7 +35,7 @@ def test_a_case_that_gates_without_failing_is_listed_with_the_failures():
     results.cases[0].gates = True
     page = run_page(results)
     assert "Changed since the baseline" in page
-    assert "no longer passes" in page
+    assert "No longer passes: <b>1</b>" in page
     assert page.count('id="case=a/lost"') == 1
 
 

@@ -10,7 +10,7 @@ from vlm_conform.vocabulary import Verdict
 _LABEL = "vlm-conform"
 _GREEN, _RED, _GREY, _DARK = "#1a7f3c", "#c4282b", "#6b7480", "#30363d"
 # `textLength` fits the text to this estimate in whichever font the viewer has.
-_CHARACTER_WIDTH = 6.3
+_CHARACTER_WIDTH = 6.0
 _PADDING = 7
 
 
@@ -18,7 +18,7 @@ def badge_svg(runs: Sequence[Results]) -> str:
     states = Counter(map(gate_state, runs))
     if len(runs) == 1:
         run = runs[0]
-        message = f"{gate_state(run)}: {run.count(Verdict.PASS)} of {len(run.cases)} cases pass"
+        message = f"gate {gate_state(run)}, {run.count(Verdict.PASS)}/{len(run.cases)} pass"
     else:
         message = f"{states['passed']} of {len(runs)} runs pass"
     colour = _RED if states["failed"] else _GREEN if states["passed"] == len(runs) else _GREY
