@@ -14,6 +14,7 @@ _STRUCTURE = re.compile(
     | ^\s*(?:def|class|import|return|const|let|var|function|public|SELECT)\ .{0,60}[(=;*]
     | ^\s*[\w.\[\]-]+\ ?[+:-]?=\ ?\S
     | ^\s*(?:at\ )?[\w.$]+\(.*\)[:,]?\s*$
+    | ^[-dl][-rwxs]{9}\s | ^\s*(?:except|elif|if|for|while|with|raise)\ .*[(.].*[:%]\s*$
     | ^\s+(?:--?\w|%\w)
     | ^\s*\\[a-zA-Z\[(]
     """,
@@ -23,7 +24,7 @@ _STRUCTURE = re.compile(
 _HINT = re.compile(
     r"""[|\t{}\\"<\ ;─-▟]
     (?: (?<=\ \|)\  | (?<=[\t─-▟]) | (?<=[{}])\s*$ | (?<=[\w)\]}"'];)\s*$ | (?<=\S\ )\ \ +\S
-      | (?<=\\)(?:[a-zA-Z]{2,}[{\s(_^]|\\\s*$) | (?<=")\s?:\s?["\[{\d] | (?<=<)/[a-z]+>\s*< )
+      | (?<=\\)(?:[a-zA-Z]{2,}[{\s(_^]|\\\s*$) | (?<=[^"\s]")\s?:\s?["\[{\d] | (?<=<)/[a-z]+>\s*< )
     """,
     re.VERBOSE,
 )

@@ -10,6 +10,8 @@ from vlm_conform.judge.garbage.lexicon import entries
 # How far to look for the other half of an element, or for a form's other fields.
 _REACH = 300
 _NAME_REACH = 14
+# A field holds a name. More words are a turn in a conversation.
+_FIELD_WORDS = 4
 # Maltese capitalises with Ġ and Ċ, so marks at the start of a word need numbers.
 _MARKED_WORDS = 3
 
@@ -133,6 +135,9 @@ def _opens_turn(text: str, marker: re.Match[str], opening: str, *, is_answer: bo
 def _is_form(text: str, marker: re.Match[str]) -> bool:
     """A login screen or a receipt has a user among its other fields."""
     near = text[max(0, marker.start() - _REACH) : marker.end() + _REACH]
+    said = text[marker.end() : marker.end() + _REACH].partition("\n")[0]
+    if len(said.split()) > _FIELD_WORDS:
+        return False
     speakers = entries("roles", "asking", "answering")
     return any(
         label.lower().split()[-1] not in speakers and len(label.split()) < 3

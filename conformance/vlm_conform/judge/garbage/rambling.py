@@ -4,7 +4,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from vlm_conform.judge.garbage.finding import Garbage, quote
@@ -16,7 +16,7 @@ _ALIKE = 80
 # Lists bring a new word on each line. Running prose that is this alike echoes even so.
 _ALIKE_DESPITE_NEWS = 86
 # Echoes in a row that make a loop. Lines get more room, for lists and songs.
-_ECHOES_IN_PROSE, _ECHOES_IN_LINES, _VARIED_ECHOES_IN_LINES = 5, 7, 14
+_ECHOES_IN_PROSE, _ECHOES_IN_LINES, _VARIED_ECHOES_IN_LINES = 5, 7, 11
 # Sentences that differ only by counting may be an inventory ("Seat 4 is free.").
 _COUNTS_IN_PROSE, _COUNTS_IN_LINES = 11, 15
 _SHORTEST_SENTENCE = 14
@@ -31,6 +31,8 @@ _FEWEST_WORDS = 18
 _STUCK_SHARE, _CIRCLING_SHARE, _CIRCLING_PAIRS = 0.24, 0.36, 0.52
 _FLOODING_WORDS = 3
 _VERSE_WORDS = 3
+# A verse may build a line up once or twice. These are lines, and characters between them.
+_FALSE_STARTS, _FALSE_START_GAP = 3, 80
 # The mean length of marks ("X O X") and of notes ("do re mi") is under these.
 _MARK, _SYLLABLE = 1.5, 2.4
 
@@ -41,6 +43,7 @@ _STOPS = ".!?。！？।؟"
 _BULLET = re.compile(r"^(?:[-*•]|\d+[.)、])\s*")
 _ASKS_FOR_REPEATS = re.compile(r" \d{1,4} times")
 _ITEM = re.compile(r"[.!?。！？।:;]\s*\S|\d|^\s*[-*•]", re.MULTILINE)
+_FALSE_START = re.compile(r"^([^\W\d]+ [^\W\d][\w .]{0,40})\n(?=\1(?:$|( \w)))", re.MULTILINE)
 _NUMBER = re.compile(r"\d{1,18}")
 _TERM = re.compile(rf"[{SPACELESS}]|[^\s\d!-/:-@\[-`{{-~，。、！？\u2190-\u2bff{SPACELESS}]+")
 _SEPARATOR = re.compile(r"[,;:\n，、|/]|\d+")
@@ -69,12 +72,26 @@ def find_rambling(text: str, prose: Iterable[tuple[int, int]], prompt: str) -> I
     for start, end in prose:
         if end - start <= 2 * _FEWEST_WORDS:
             continue
+        yield from _false_starts(text, start, end)
         words = text[start:end].split()
         if len(words) >= _FEWEST_WORDS and _is_varied(words, end - start):
             continue
         if end - start > _ECHOES_IN_PROSE * _SHORTEST_SENTENCE:
             yield from _echoing_sentences(text, start, end)
         yield from _circling_words(text, start, end)
+
+
+def _false_starts(text: str, start: int, end: int) -> Iterator[Garbage]:
+    """Lines that break off and begin again: "The sky", "The sky", "The sky is"."""
+    starts: list[re.Match[str]] = []
+    for found in chain(_FALSE_START.finditer(text, start, end), [None]):
+        if starts and (found is None or found.start() - starts[-1].end() > _FALSE_START_GAP):
+            if len(starts) >= _FALSE_STARTS and any(again[2] for again in starts):
+                message = f"{quote(starts[0][1])} begins again and again"
+                yield Garbage("loop", message, starts[0].start(), starts[-1].end())
+            starts = []
+        if found:
+            starts.append(found)
 
 
 def _is_varied(words: list[str], characters: int) -> bool:

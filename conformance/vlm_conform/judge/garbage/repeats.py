@@ -71,10 +71,13 @@ _TERM_OR_CELL = re.compile(
     r"\w ?[+×*·]|[+×*·] ?\w|[-CH2₂]{4}|FF|ff|[&nbsp;]{6}|[\\quad ]{5,6}|<[elux]cel>"
 )
 _SUNG = re.compile(r"(?i)[-,]?(?:[bdhlny][aeo]o?|a[hln]|o[-h]|哈|呵)[-,!]?|<br ?/?>")
+_NUMBER_START = re.compile(r"(?<![\w.,:])\d{1,4}[.,]?$")
 _CLOSING_TAG = re.compile(r"</(\w+)>")
 _CLOSED_ELEMENT = re.compile(r"<(\w+)[^<>]*>[^<>]*</\1>|<\w[^<>]*/>")
-_BLOB = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[\w+/=-]{16,}|0x\w*|[0-9a-f]{8,}", re.ASCII)
-_LAST_TOKEN = re.compile(r"[\w+/=-]*", re.ASCII)
+_BLOB = re.compile(
+    r"(?=.*[a-z])(?=.*[A-Z])(?:(?=.*\d)[\w+/=]{12,}|[A-Za-z+/]{24,})|0x\w*|[0-9a-f]{8,}", re.ASCII
+)
+_LAST_TOKEN = re.compile(r"[\w+/=]*", re.ASCII)
 _UNIT_STARTS = tuple(
     map(re.compile, (r"(?<=\n)\S|(?<=[.!?] )\S|(?<=。).", r"[<\[{]", r"(?<=[\s，])\w"))
 )
@@ -178,7 +181,8 @@ def _drawn_limits(text: str, run: Run, before: str) -> Limits:
 def _digit_limits(text: str, run: Run, before: str) -> Limits:
     in_a_number = before[-1:].isdigit() or before.endswith(".")
     is_fraction = before.rstrip("0123456789").endswith(".") and before[-2:-1].isdigit()
-    if is_fraction or (in_a_number and run.unit == "0") or _has_twin(text, run):
+    is_round = in_a_number and run.unit == "0" and bool(_NUMBER_START.search(before))
+    if is_fraction or is_round or _has_twin(text, run):
         return _ROUND_NUMBER
     if len(run.unit) > 2 and run.unit.strip("01"):
         return _DIGITS

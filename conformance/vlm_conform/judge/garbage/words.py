@@ -3,19 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import pairwise
 
 from vlm_conform.judge.garbage.finding import Garbage, quote
-from vlm_conform.judge.garbage.flaws import count_clashes, weigh_flaws
+from vlm_conform.judge.garbage.flaws import count_clashes
 from vlm_conform.judge.garbage.layout import windows
 from vlm_conform.judge.garbage.lexicon import entries
+from vlm_conform.judge.garbage.salad import Passage, name_salad
 from vlm_conform.judge.garbage.symbols import name_symbol_soup, stray_marks
 
 # About 40 words: enough to judge, and little enough to find a late collapse.
 _WINDOW = 260
 _SHORTEST = 30
-_FEWEST_WORDS, _FEWEST_FILLERS = 8, 6
+_FEWEST_WORDS, _FEWEST_FILLERS, _FEWEST_PIECES = 8, 6, 3
 
 # The share of function words ("filler"). Prose lies between the first two.
 _PROSE_FILLER, _DENSE_FILLER, _ONLY_FILLER = 0.26, 0.72, 0.92
@@ -27,47 +26,29 @@ _CLASHES, _CLASH_SHARE = 3, 0.11
 # No word but an article makes up this much of a sentence.
 _STUCK_WORD_SHARE = 0.2
 
-# Flaws of this many sorts, on this share of the words. Technical prose has one sort, often.
-_FLAW_SORTS, _FLAWS, _FLAW_SHARE = 3, 5, 0.125
-_FRAGMENTS, _FRAGMENT_SHARE = 3, 0.2
+_FRAGMENTS, _FRAGMENT_SHARE, _FRAGMENT_PAUSES = 3, 0.2, 0.45
 _UNPRONOUNCEABLE_SHARE = 0.4
-
-# Random draws from a vocabulary have hardly any function words or punctuation. Nor have
-# keywords and menus, so it takes several more signs: disordered capitals, flaws, long words.
-_SALAD_FILLER, _SALAD_PAUSES, _SALAD_SIGNS, _SALAD_FLAWS = 0.18, 0.22, 4, 3
-_SALAD_CASE_FLIPS = (0.12, 0.25)
-_SALAD_WORDS, _RUN_ON_WORDS, _INFLECTED_WORDS = 20, 26, 4
-_LONG_WORD, _LONG_WORD_SHARE = 12, 0.12
-_DISTINCT_SHARE, _FOREIGN_SHARE = 0.75, 0.1
+# A list names each thing once. Chance repeats.
+_DISTINCT_SHARE = 0.75
 
 # Addresses, inline code, formulas, tags and identifiers obey no grammar.
 _VERBATIM = re.compile(
-    r"https?://\S+|`[^`\n]+`|\$[^$\n]+\$|\\\(.+?\\\)|</?[a-zA-Z|][^<>\n]*>"
-    r"|\[[^\[\]]+\](?:\([^()\s]+\)|\[[\w-]+\])|\[-[^\[\]]+\]"
-    r"|(?<!\S)(?=\S*(?:\w[_@/]\w+[_./]\w|\d[a-zA-Z]+\d[a-zA-Z]+\d))\S+"
+    r"\[?!?\[[^\[\]]*\]\(\S+|https?://\S+|`[^`\n]+`|\$[^$\n]+\$|\\\(.+?\\\)|</?[a-zA-Z|][^<>\n]*>"
+    r"|\[[^\[\]]+\]\[[\w-]+\]|\[[@#][\w-]+\]|\[-[^\[\]]+\]"
+    r"|(?<!\S)(?:(?:data:\S{0,40},)?(?=\S*\d)[\w+/=-]{20,}|[\w.~:-]*(?:[/\\@][\w.-]+)+/?|\w+(?:[_.-]\w+)*_\w+)[.,;:]?(?!\S)"
 )
 _TOKEN = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)*|\d+|[^\w\s]|\n")
 _PAUSE = re.compile(r"[,.;:|/•·#\n][\s,.;:|/•·#]*|\d+")
 _UNPRONOUNCEABLE = re.compile(r"\b(?:[b-df-hj-np-tv-xz]{3,}|[a-z]*[b-df-hj-np-tv-xz]{5}[a-z]*)\b")
 _SPACELESS_TEXT = re.compile("[\u3040-\u30ff\u3400-\u9fff，。、 ]{18,}")
 _SPACELESS_PAUSE = re.compile("[，。、 ]")
-_SENTENCE_BREAK = re.compile(r"[a-z)][.:]\s*(?:\n|$)|\n\s*[-*#] ")
 # Well-formed prose has none of these.
 _SUSPECT = re.compile(
     r"[A-Z!-/:-@\ufffd](?:(?<=[a-z]{3}[A-Z])|(?<= [,.;])|(?<=[!-/:-@]{6})|(?<=\ufffd)"
-    r"|(?<= (?:the|and)[.,])|(?<= of[.,]))"
+    r"|(?<= (?:the|and)[.,])|(?<= of[.,])|(?<=[a-z]-)\s|(?<=[a-z]\.)[a-z]{2})"
 )
 # A word that needs another after it, and is followed by a stop or a comma.
 _DANGLING = re.compile(r"\b(?:[Tt]he|an?|of|and|to|in|with|for)([.,])(?= )")
-
-
-@dataclass(frozen=True)
-class _Passage:
-    text: str
-    words: list[str]
-    filler: float
-    pauses: float
-    clashes: int
 
 
 def find_word_soup(text: str, prose: Iterable[tuple[int, int]], prompt: str) -> Iterator[Garbage]:
@@ -127,24 +108,16 @@ def _name_word_soup(text: str) -> str | None:
     text = _VERBATIM.sub("•", text)
     tokens = _TOKEN.findall(text)
     words = [token for token in tokens if token[0].isalpha()]
-    if len(words) < _FEWEST_FILLERS:
+    if len(words) < _FEWEST_PIECES:
         return None
     filler = sum(map(entries("function_words").__contains__, map(str.lower, words)))
     pauses = len(_PAUSE.findall(text))
-    passage = _Passage(text, words, filler / len(words), pauses / len(words), count_clashes(tokens))
-    if _is_filler_soup(passage):
+    passage = Passage(text, words, filler / len(words), pauses / len(words), count_clashes(tokens))
+    if len(words) >= _FEWEST_FILLERS and _is_filler_soup(passage):
         return "a soup of filler words"
-    if len(words) < _FEWEST_WORDS:
-        return None
     if _is_fragment_soup(passage):
         return "a soup of word fragments"
-    lacks_grammar = _lacks_grammar(passage)
-    if passage.filler > _SALAD_FILLER and not passage.clashes and not _SUSPECT.search(text):
-        return None
-    flaws = weigh_flaws(text, passage.clashes)
-    if lacks_grammar and _is_salad(passage, flaws):
-        return "a soup of unrelated words"
-    return "a soup of word fragments" if _is_mangled(passage, flaws) else None
+    return name_salad(passage, is_suspect=bool(_SUSPECT.search(text)))
 
 
 def _is_particle_soup(text: str) -> bool:
@@ -159,7 +132,7 @@ def _is_particle_soup(text: str) -> bool:
     return False
 
 
-def _is_filler_soup(passage: _Passage) -> bool:
+def _is_filler_soup(passage: Passage) -> bool:
     words, clashes = passage.words, passage.clashes
     if clashes >= max(_CLASHES + 1, _CLASH_SHARE * len(words)):
         return True
@@ -188,58 +161,16 @@ def _is_filler_soup(passage: _Passage) -> bool:
     )
 
 
-def _is_fragment_soup(passage: _Passage) -> bool:
+def _is_fragment_soup(passage: Passage) -> bool:
     words = passage.words
-    if passage.pauses > 2 * _SALAD_PAUSES or " -" in passage.text:
+    if passage.pauses > _FRAGMENT_PAUSES or " -" in passage.text:
         return False
     fragments = list(filter(entries("english", "fragments").__contains__, words))
     if len(set(fragments)) >= _FRAGMENTS and len(fragments) >= _FRAGMENT_SHARE * len(words):
         return True
     return (
-        passage.filler <= _SALAD_FILLER
+        passage.filler < _PROSE_FILLER
         and len(set(passage.text)) > len("abcdef0123456789 \n")
         and len(_UNPRONOUNCEABLE.findall(passage.text))
         >= max(_FEWEST_FILLERS, _UNPRONOUNCEABLE_SHARE * len(words))
     )
-
-
-def _is_mangled(passage: _Passage, flaws: list[int]) -> bool:
-    is_code = sum(map(passage.text.count, ("=", "_", "()", "%"))) > 2
-    return (
-        not is_code
-        and len(flaws) >= _FLAW_SORTS
-        and sum(flaws) >= max(_FLAWS, _FLAW_SHARE * len(passage.words))
-    )
-
-
-def _lacks_grammar(passage: _Passage) -> bool:
-    """We know few of other languages' function words, so two are enough to show a grammar."""
-    words = passage.words
-    if passage.filler > _SALAD_FILLER or passage.pauses > _SALAD_PAUSES:
-        return False
-    foreign = entries("function_words").intersection(words) - entries("function_words", "english")
-    return (
-        len(foreign) < 2 + len(words) // _SALAD_WORDS
-        and len(set(words)) >= _DISTINCT_SHARE * len(words)
-        and sum(not word.isascii() for word in words) <= _FOREIGN_SHARE * len(words)
-    )
-
-
-def _is_salad(passage: _Passage, flaws: list[int]) -> bool:
-    words, endings = passage.words, tuple(entries("english", "endings"))
-    english = sum(word.endswith(endings) for word in words)
-    # Titles, names and headings keep to one case for several words.
-    flips = sum(a[0].isupper() != b[0].isupper() for a, b in pairwise(words)) / len(words)
-    signs = (
-        sum(flips >= share for share in _SALAD_CASE_FLIPS)
-        + min(sum(flaws), _SALAD_FLAWS)
-        + (len(words) >= _SALAD_WORDS and english > 1)
-        + (sum(len(word) >= _LONG_WORD for word in words) >= _LONG_WORD_SHARE * len(words))
-        - bool(_SENTENCE_BREAK.search(passage.text))
-    )
-    # Keywords are nouns and adjectives.
-    inflected = sum(word.endswith(("ly", "ed")) for word in words)
-    if len(words) >= _RUN_ON_WORDS and not passage.pauses and inflected >= _INFLECTED_WORDS:
-        return True
-    is_english = english > 0 or sum(flaws) >= _SALAD_FLAWS
-    return is_english and signs >= _SALAD_SIGNS and (flips > 0 or len(flaws) > 1)
