@@ -4,6 +4,7 @@ import os
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import nox
 
@@ -19,9 +20,10 @@ def _python(session: nox.Session, *arguments: str) -> None:
 
 @nox.session(python=False)
 def lint(session: nox.Session) -> None:
-    """Check style and formatting."""
+    """Check style, formatting and the direction of imports."""
     _python(session, "-m", "ruff", "check", ".")
     _python(session, "-m", "ruff", "format", "--check", ".")
+    session.run(str(Path(sys.executable).with_name("lint-imports")))
 
 
 @nox.session(python=False)

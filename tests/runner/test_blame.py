@@ -117,7 +117,7 @@ def test_a_slot_that_is_never_given_back_is_a_leak(simulator, conform):
 def test_a_server_frozen_or_killed_in_mid_answer(conform, tmp_path, sent, kind):
     (tmp_path / "long.yaml").write_text(
         "id: mine/long\n"
-        "steps: [{user: Describe a city in great detail., stream: true, options: {max_tokens: 500}}]\n"
+        "steps: [{user: Describe a city., stream: true, options: {max_tokens: 500}}]\n"
     )
     command = [sys.executable, "-um", "vlm_conform.simulator", "--token-latency", "0.05"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from msgspec.structs import replace as replace_struct
@@ -11,11 +11,10 @@ from vlm_conform.catalog.model import Case, Script, Step
 from vlm_conform.dialects.neutral import NotExpressibleError, Request, Turn
 from vlm_conform.judge.answers import assess
 from vlm_conform.judge.assessment import Assessment, Brief, Finding
-from vlm_conform.judge.phrases import means
-from vlm_conform.judge.status import said
 from vlm_conform.media.clips import NoVideoEncoderError
 from vlm_conform.media.studio import Retouch, Studio
 from vlm_conform.results.model import Role
+from vlm_conform.runner.absences import allowing_for_absences
 from vlm_conform.runner.compose import Composer, stop_word
 from vlm_conform.runner.line import Line, Parcel
 from vlm_conform.transport.exchange import Exchange
@@ -170,7 +169,7 @@ class Bench:
                 else finding
                 for finding in assessment.findings
             ]
-            assessment = self._allowing_for_urls(parcel, exchange, assessment)
+            assessment = allowing_for_absences(self.line, parcel, exchange, assessment)
             number = len(attempt.calls) + 1
             attempt.calls.append(
                 Call(number, index, step, parcel.request, parcel.brief, exchange, assessment)
@@ -199,30 +198,3 @@ class Bench:
         for thread in threads:
             thread.join()
         return [outcomes[position] for position in range(len(parcels))]
-
-    def _allowing_for_urls(
-        self, parcel: Parcel, exchange: Exchange, assessment: Assessment
-    ) -> Assessment:
-        """A server that cannot reach our media server is not at fault, however it puts that."""
-        urls = [media.asset.url for media in parcel.request.media() if media.asset.url]
-        if not urls or any(map(self.line.shelf.was_fetched, urls)) or exchange.answered:
-            return assessment
-        if (
-            assessment.unjudged
-            or exchange.ending == "dropped"
-            or any(f.kind is Kind.CRASH for f in assessment.findings)
-        ):
-            return assessment
-        error = exchange.reply.error or ""
-        what = (
-            "refuses image URLs"
-            if means(error, "url-refused")
-            else "never reached our media server"
-        )
-        advice = (
-            ""
-            if means(error, "url-refused")
-            else " (for a remote server, set --media-bind and --media-url)"
-        )
-        outcome = "it gave no answer in time" if exchange.ending == "stalled" else said(exchange)
-        return replace(assessment, findings=[], declined=f"the server {what}{advice}. {outcome}")

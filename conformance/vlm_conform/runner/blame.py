@@ -47,7 +47,7 @@ class Blame:
     def _check(self, hearing: Hearing) -> Checkup:
         bench = Bench(self.line(), self.cases[hearing.result.id])
         bench.content_key += f"/{self._count(f'checkups/{hearing.result.id}')}"
-        checkup = check_health(bench, worked_before=bool(self.state.get("sighted", bool)))
+        checkup = check_health(bench)
         hearing.result.requests += len(bench.attempts)
         return checkup
 

@@ -76,7 +76,7 @@ def refusal_of_the_run(bench: Bench) -> str | None:
     if first is None or (first.brief.dialect, first.brief.expect.outcome) != ("chat", "answer"):
         return None
     exchange = first.exchange
-    if exchange.status is None or first.brief.by_url or bench.line.state.get("accepted", bool):
+    if exchange.status is None or first.brief.by_url or bench.line.has_spoken("chat"):
         return None
     if exchange.status < 500 and (error := unreachable(bench.line.client, exchange, 0)):
         return str(error)

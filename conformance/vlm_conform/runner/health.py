@@ -28,9 +28,11 @@ class Checkup:
     strangers: list[Finding] = field(default_factory=list)
 
 
-def check_health(bench: Bench, *, worked_before: bool = True) -> Checkup:
+def check_health(bench: Bench) -> Checkup:
     plan = Plan(plain_script(ImageSpec(card="auto")), role="health", leeway=_LEEWAY)
     line = bench.line
+    sighted = line.state.get("sighted", bool)
+    worked_before = line.has_spoken("chat") if sighted is None else sighted
     harm: Finding | None = None
     strangers: list[Finding] = []
     bad = misread = stalls = 0
@@ -56,7 +58,7 @@ def check_health(bench: Bench, *, worked_before: bool = True) -> Checkup:
             harm = Finding(
                 Kind.STALL, "the server is wedged: it holds up the next request too", evidence
             )
-            if stalls > 1 or line.settings.launch:
+            if stalls > 1 or line.settings.launch or not worked_before:
                 return Checkup(False, harm, strangers)
         elif attempt.findings and worked_before:
             bad += 1

@@ -66,7 +66,11 @@ class Line:
         self.log = ServerLog(Path(connection.log) if connection.log else None, self.client.redact)
         self.shelf = Shelf(state.folder / "media", connection.media_url)
         self.abilities = Abilities()
-        self._accepted = False
+        self._spoken: set[str] = set()
+
+    def has_spoken(self, dialect: str) -> bool:
+        """Whether any request of this run has had a usable answer in that dialect."""
+        return dialect in self._spoken or bool(self.state.get(f"spoken/{dialect}", bool))
 
     def encode(self, request: Request, dialect: str) -> Json:
         marker = self.connection.profile.marker or RawPrompting.marker
@@ -82,7 +86,8 @@ class Line:
             parcel.request, company, self.abilities, self.settings.stall_timeout, cold=cold
         )
         adaptive = self.settings.stall_timeout is None
-        first, gap, total = (limit * (leeway if adaptive and not cold else 1) for limit in limits)
+        measured = self.abilities.request_seconds is not None and not cold
+        first, gap, total = (limit * (leeway if adaptive and measured else 1) for limit in limits)
         numbers = tuple(text for text in parcel.brief.shown if text.isdigit())
         waited = 0.0
         for tries in range(1, _MAX_THROTTLED_TRIES + 1):
@@ -100,9 +105,10 @@ class Line:
             waited += pause
         if cold:
             self.state.put(warm_key, True)
-        if exchange.answered and not self._accepted:
-            self._accepted = True
-            self.state.put("accepted", True)
+        dialect = parcel.brief.dialect
+        if exchange.answered and not exchange.reply.faults and dialect not in self._spoken:
+            self._spoken.add(dialect)
+            self.state.put(f"spoken/{dialect}", True)
         return exchange, patience.evidence
 
     def _exchange(self, parcel: Parcel, patience: Patience) -> Exchange:

@@ -1,0 +1,52 @@
+"""Tells a feature that is not there from one that is broken, whatever error the server chose."""
+
+from dataclasses import replace
+
+from vlm_conform.judge.assessment import Assessment
+from vlm_conform.judge.phrases import means
+from vlm_conform.judge.status import is_throttled, said
+from vlm_conform.runner.line import Line, Parcel
+from vlm_conform.transport.exchange import Exchange
+from vlm_conform.vocabulary import Kind
+
+_NO_SUCH_ROUTE = "/vlm-conform-no-such-route"
+_ROUTE_PROBE_SECONDS = 30
+
+
+def allowing_for_absences(
+    line: Line, parcel: Parcel, exchange: Exchange, assessment: Assessment
+) -> Assessment:
+    if any(finding.kind is Kind.CRASH for finding in assessment.findings) or is_throttled(exchange):
+        return assessment
+    if assessment.findings or assessment.unjudged or assessment.declined:
+        reason = _unfetched_url(line, parcel, exchange) or _missing_route(line, parcel, exchange)
+        if reason:
+            return replace(assessment, findings=[], unjudged=None, declined=reason)
+    return assessment
+
+
+def _unfetched_url(line: Line, parcel: Parcel, exchange: Exchange) -> str | None:
+    urls = [media.asset.url for media in parcel.request.media() if media.asset.url]
+    lost = exchange.ending in ("unreachable", "dropped") or exchange.status == 401
+    if not urls or lost or exchange.answered or any(map(line.shelf.was_fetched, urls)):
+        return None
+    if means(exchange.reply.error, "url-refused"):
+        return f"the server refuses image URLs. {said(exchange)}"
+    outcome = "It gave no answer in time." if exchange.ending == "stalled" else said(exchange)
+    advice = "for a remote server, set --media-bind and --media-url"
+    return f"the server never reached our media server ({advice}). {outcome}"
+
+
+def _missing_route(line: Line, parcel: Parcel, exchange: Exchange) -> str | None:
+    """Not every server says 404. Some answer any unknown route with 200, 401 or 500."""
+    usable = exchange.answered and not exchange.reply.faults
+    dialect = parcel.brief.dialect
+    if dialect == "chat" or usable or exchange.status in (None, 404) or line.has_spoken(dialect):
+        return None
+    prefix = "/v1" if exchange.path.startswith("/v1/") else ""
+    if (
+        line.client.fetch(prefix + _NO_SUCH_ROUTE, parcel.body, _ROUTE_PROBE_SECONDS).status
+        != exchange.status
+    ):
+        return None
+    return f"the server has no {exchange.path}: any unknown route gets HTTP {exchange.status} too"
