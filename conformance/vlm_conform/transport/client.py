@@ -177,7 +177,8 @@ class Client:
                 exchange.detail = shorten(self.redact(str(cause) or type(cause).__name__), 500)
             if watchdog.expired and watchdog.connected:
                 exchange.ending, exchange.stalled_in = "stalled", watchdog.expired
-                exchange.silence = watchdog.silence
+                # The broken connection was our own doing.
+                exchange.silence, exchange.detail = watchdog.silence, ""
         exchange.seconds = time.monotonic() - began
 
     def _headers_for(self, exchange: Exchange, extra: Mapping[str, str]) -> httpx.Headers:
