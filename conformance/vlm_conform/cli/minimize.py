@@ -23,7 +23,7 @@ from vlm_conform.vocabulary import Kind
     type=click.IntRange(min=1),
     default=200,
     metavar="N",
-    help="Spend at most this many requests on the search. Default: 200.",
+    help="Send at most this many requests. Default: 200.",
 )
 @click.option(
     "--kind",
@@ -31,7 +31,7 @@ from vlm_conform.vocabulary import Kind
     metavar="KIND",
     help="The kind of finding to keep. Default: the first one found.",
 )
-@run_options(*CONNECTION, "cases", "seed", "launch", "stop", "media_bind", "media_url")
+@run_options(*CONNECTION, "cases", "launch", "stop", "media_bind", "media_url")
 def command(target: str, output: Path, budget: int, kind: str | None, **flags: Any) -> int:
     """Shrink a failing case or picture, and save what is left as a new case.
 

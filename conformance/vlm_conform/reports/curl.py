@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from vlm_conform.dialects import DIALECTS
-from vlm_conform.redaction import Redactor
+from vlm_conform.redaction import Redactor, secrets_in_headers, secrets_in_url
 from vlm_conform.reports.folder import ARTIFACTS
 from vlm_conform.results.recording import RecordedRequest, Recording, Round
 from vlm_conform.settings import ENVIRONMENT_PREFIX, Settings
@@ -74,11 +74,7 @@ def _send(post: str, request: RecordedRequest, place: str) -> str:
 
 def _post(path: str, target: Target) -> str:
     """Each secret is read from a variable. curl leaves out a header that has no value."""
-    endpoint, settings, redact = target.endpoint, target.settings, target.redact
-    url = shlex.quote(redact(endpoint.url(path)))
-    if redact(endpoint.query) != endpoint.query:
-        bare = redact(replace(endpoint, query="").url(path))
-        url = f'{shlex.quote(bare)}"?${ENVIRONMENT_PREFIX}URL_QUERY"'
+    endpoint, settings = target.endpoint, target.settings
     headers = {"content-type": "'Content-Type: application/json'"}
     if settings.api_key or not endpoint.credentials:
         headers["authorization"] = f'"Authorization:${{{_KEY}:+ Bearer ${_KEY}}}"'
@@ -88,17 +84,30 @@ def _post(path: str, target: Target) -> str:
     for name, value in settings.header:
         variable = f"{ENVIRONMENT_PREFIX}HEADER_{re.sub('[^A-Z0-9]', '_', name.upper())}"
         headers[name.lower()] = (
-            shlex.quote(f"{name}: {value}")
-            if redact(value) == value
-            else f'{shlex.quote(f"{name}: ")}"${variable}"'
+            f'{shlex.quote(f"{name}: ")}"${variable}"'
+            if any(secrets_in_headers({name: value})) or target.redact(value) != value
+            else shlex.quote(f"{name}: {value}")
         )
-    words = [f"curl -sSNg --noproxy '*' -w '\\nHTTP %{{http_code}}\\n' {url}"]
+    words = [f"curl -sSNg --noproxy '*' -w '\\nHTTP %{{http_code}}\\n' {_url(path, target)}"]
     words += [f"-H {header}" for header in headers.values()]
     if endpoint.credentials:
         words.append(f'-u "${ENVIRONMENT_PREFIX}URL_CREDENTIALS"')
     if settings.ca_bundle:
         words.append(f'--cacert "${ENVIRONMENT_PREFIX}CA_BUNDLE"')
     return " \\\n  ".join(words)
+
+
+def _url(path: str, target: Target) -> str:
+    root, query, redact = target.endpoint.root, target.endpoint.query, target.redact
+    route = replace(target.endpoint, query="").url(path).removeprefix(root)
+    secret_query = any(secrets_in_url(f"http://host?{query}")) or redact(query) != query
+    rest = route + (f"?{query}" if query and not secret_query else "")
+    url = (
+        shlex.quote(root + rest)
+        if redact(root) == root
+        else f'"${ENVIRONMENT_PREFIX}URL_ROOT"{shlex.quote(rest)}'
+    )
+    return url + (f'"?${ENVIRONMENT_PREFIX}URL_QUERY"' if secret_query else "")
 
 
 def _has_urls(together: Round) -> bool:

@@ -1,5 +1,6 @@
 """Spells a script as a case file again."""
 
+import hashlib
 import re
 from pathlib import Path
 from typing import Any
@@ -42,13 +43,20 @@ def with_script(spec: CaseFile, script: Script) -> CaseFile:
 def save_case(spec: CaseFile, folder: Path, path: Path) -> list[Path]:
     """The case's files are in `folder`, and are written anew beside `path`. Returns them."""
     files: dict[str, bytes] = {}
+
+    def kept(data: bytes, suffix: str) -> str:
+        # Named after its content, so that it cannot replace one of the user's files.
+        file = f"{path.stem}-{hashlib.sha256(data).hexdigest()[:8]}{suffix}"
+        files[file] = data
+        return file
+
     images = dict(spec.images)
     for name, image in spec.images.items():
         if image.file:
             stored = replace(image, damage=None, base64="plain")
             asset = Studio({name: stored}, "", folder).asset(name)
             suffix = f".{image.format or 'png'}" if image.recodes else Path(image.file).suffix
-            files[file := f"{path.stem}-{len(files) + 1}{suffix}"] = asset.data
+            file = kept(asset.data, suffix)
             images[name] = ImageSpec(
                 file=file, damage=image.damage, mime=image.mime, base64=image.base64, url=image.url
             )
@@ -59,8 +67,7 @@ def save_case(spec: CaseFile, folder: Path, path: Path) -> list[Path]:
         if not isinstance(value, dict):
             return value
         if isinstance(embeds := value.get("embeds"), dict) and (source := embeds.get("file")):
-            file = f"{path.stem}-{len(files) + 1}{Path(source).suffix}"
-            files[file] = read_bytes(folder / source, MAX_FILE_BYTES)
+            file = kept(read_bytes(folder / source, MAX_FILE_BYTES), Path(source).suffix)
             return value | {"embeds": embeds | {"file": file}}
         return {
             key: copied(child) for key, child in value.items() if (key, child) != ("expect", {})

@@ -3,6 +3,7 @@
 import shlex
 import tempfile
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -26,7 +27,9 @@ from vlm_conform.vocabulary import ExitCode, Kind, Suite
 
 Reduction = Callable[[Script], Iterator[Script]]
 
+_YAML = (".yaml", ".yml")
 _LONGEST_NAME = 100
+_TRIES_TO_SEE_A_FAULT = 3
 
 
 def minimize(
@@ -57,7 +60,7 @@ def minimize(
 
 def _find(target: str, settings: Settings) -> Case:
     path = Path(target)
-    if path.suffix.lower() in (".yaml", ".yml"):
+    if path.suffix.lower() in _YAML:
         catalogue = load_catalogue([target])
         if len(catalogue.offered) > 1:
             hint = f"Name one: vlm-conform minimize {catalogue.offered[0]} --cases {target}"
@@ -83,6 +86,8 @@ def _check(case: Case, output: Path, kind: Kind | None) -> None:
         raise InputError(
             "a leak stays on the server, so tries cannot be told apart", place="--kind"
         )
+    if output.suffix.lower() not in _YAML:
+        raise InputError("must end in .yaml or .yml", place="--output")
     if output.resolve() == Path(case.file).resolve():
         raise InputError(
             "is the case's own file", place=str(output), hint="Choose another --output."
@@ -100,9 +105,12 @@ def _first_fault(trials: Trials, case: Case, kind: Kind | None) -> Fault:
     try:
         trials.calibrate()
         for trials.isolated in (True, False) if len(case.script.steps) > 1 else (False,):
-            faults, verdict = trials.faults(case)
-            if fault := wanted(faults, kind):
-                return fault
+            for earlier_tries in range(_TRIES_TO_SEE_A_FAULT):
+                faults, verdict = trials.faults(case)
+                if fault := wanted(faults, kind):
+                    return replace(fault, flaky=True) if earlier_tries else fault
+                if faults:
+                    break
     except SearchEndedError as cause:
         raise UnjudgedError(f"{case.id} was not seen to fail: {cause}") from None
     if faults:

@@ -106,11 +106,8 @@ def _conclude(player: Player, recording: Recording) -> Conclusion:
     for rounds in recording.tries:
         if player.play(rounds).broke_off:
             break
-    first = player.attempts[0].calls[0]
-    if first.brief.dialect == "chat" and first.assessment.findings and not first.brief.by_url:
-        refusal = refusal_of_the_run(player)
-        if refusal:
-            return Conclusion(Verdict.BLOCKED, refusal)
+    if refusal := refusal_of_the_run(player):
+        return Conclusion(Verdict.BLOCKED, refusal)
     if conclusion := settled(player):
         return conclusion
     misses = [one for one in suspicions(player.made("case"))[0] if not one.pooled]

@@ -96,7 +96,7 @@ class _MeteredBench(Bench):
     def __init__(self, trials: Trials, case: Case) -> None:
         super().__init__(trials.session.line, case)
         self._trials = trials
-        # The same seed twice would meet its own pictures in the server's caches.
+        # No cache of the server may have met this content before.
         self.content_key += f"/{secrets.token_hex(8)}"
 
     def attempt(self, plan: Plan | None = None) -> Attempt:

@@ -91,7 +91,31 @@ signatures:
       answer with a 4xx.
     source: https://github.com/InternLM/lmdeploy/issues/2302
 
+  - id: overflow-not-refused
+    when:
+      - {kinds: stall, sent: overflow}
+      - {kinds: [stall, crash], case: context-overflow}
+    cause: The prompt's length is not checked first, so the server starts on one that cannot fit.
+    remedy: >-
+      Limit the length in the client or a gateway. The server should compare it with the context
+      before any work, and answer with a 4xx.
+    source: https://github.com/vllm-project/vllm/pull/7998
+
+  - id: encoder-budget-hang
+    when:
+      - {kinds: stall, case: 'two-large|many-frames'}
+    cause: The media need more room than the encoder's cache has, and the scheduler retries for ever.
+    remedy: Send fewer or smaller frames. The server should refuse what can never fit with a 4xx.
+    source: https://github.com/vllm-project/vllm/pull/33110
+
   # Errors that name their cause.
+
+  - id: video-decoder-missing
+    when:
+      - {kinds: http-error, error: torchcodec, sent: video}
+    cause: The server decodes video with torchcodec, which is missing or cannot be loaded.
+    remedy: Install torchcodec and FFmpeg's shared libraries beside the server, or use another decoder.
+    source: https://github.com/huggingface/lerobot/issues/4176
 
   - id: no-vision
     when:
@@ -132,7 +156,6 @@ signatures:
     when:
       - {kinds: http-error, error: 'Attempted to assign .* to 0 placeholders'}
       - {kinds: http-error, error: ['Attempted to assign', 'token count mismatch'], guess: true}
-      - {kinds: [http-error, garbage], case: '^cache/', guess: true}
     experiment: bypass-cache
     cause: >-
       Prefix caching breaks image requests: a cache hit skips the image's placeholder tokens, which
@@ -172,13 +195,20 @@ signatures:
   - id: stale-cache
     when:
       - {kinds: wrong-image}
-      - {kinds: misread, case: '^(cache|calibration)/', guess: true}
     experiment: bypass-cache
     cause: >-
-      The prefix cache is keyed on the tokens alone. Placeholders are the same for every image, so
-      a request gets the cached state of an earlier picture.
+      The prefix cache hands a request the state of an earlier picture, as it does when its key is
+      the tokens alone: placeholders are the same for every image.
     remedy: Turn prefix caching off, or add a hash of the media to the cache key.
     source: https://github.com/sgl-project/sglang-omni/pull/260
+
+  - id: cache-hit-goes-wrong
+    when:
+      - {kinds: [misread, garbage, http-error], case: '^(cache|calibration)/', guess: true}
+    experiment: bypass-cache
+    cause: An image request goes wrong when the prefix cache holds a part of it.
+    remedy: Turn prefix caching off (--no-enable-prefix-caching in vLLM) until the server is fixed.
+    source: https://github.com/vllm-project/vllm/issues/20261
 
   # Placeholders and templates.
 
@@ -206,6 +236,7 @@ signatures:
   - id: context-too-short
     when:
       - {kinds: http-error, error: 'Attempted to assign .* to [1-9]\d* placeholders'}
+      - {kinds: http-error, error: Attempted to assign, guess: true}
       - {kinds: http-error, error: ['maximum (context|model) length', 'exceeds the available context']}
     experiment: shorter-prompt
     cause: The context is too short for the image's tokens and the text.

@@ -32,8 +32,8 @@ class Cure:
     plan: Plan
     refutes: bool = True
     """If the fault survives this, the cause lies elsewhere."""
-    spare_tries: int = 1
-    """For a model that misreads a card now and then."""
+    long_shot: bool = False
+    """One of many, so not worth a second try after a miss."""
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ def _type_placeholder(fault: Fault) -> Iterator[Cure]:
     tokens = [*known().placeholders, *([live] if live else [])]
     for token in sorted(tokens, key=lambda token: token not in error):
         plan = fault.tweaked(partial(_each_piece, partial(typed, token)))
-        yield Cure(f"the placeholder {token} typed in the text", plan, spare_tries=0)
+        yield Cure(f"the placeholder {token} typed in the text", plan, long_shot=True)
 
 
 def _remove_marker(fault: Fault) -> Iterator[Cure]:
@@ -166,10 +166,10 @@ def _plain_picture(fault: Fault) -> Iterator[Cure]:
 
 
 def _other_pixels(fault: Fault) -> Iterator[Cure]:
-    def blanked(image: ImageSpec) -> ImageSpec:
-        return ImageSpec(card="blank") if image.disguise and image.like else image
+    def redrawn(image: ImageSpec) -> ImageSpec:
+        return changed(image, like=None) if image.disguise else image
 
-    yield Cure("other pixel bytes in the second picture", fault.with_images(blanked))
+    yield Cure("other pixel bytes in the second picture", fault.with_images(redrawn))
 
 
 def _frames_alone(fault: Fault) -> Iterator[Cure]:

@@ -6,6 +6,7 @@ from enum import Enum, auto
 from functools import cached_property
 
 from vlm_conform.dialects.neutral import Media
+from vlm_conform.errors import InputError
 from vlm_conform.results.clues import clues_of
 from vlm_conform.results.diagnosis import Suspect, suspects
 from vlm_conform.results.model import CaseResult, Diagnosis
@@ -18,6 +19,8 @@ from vlm_conform.runner.twins import up_to
 # One clean try may be luck, or a cache that has not met this text yet.
 _CLEAN_TRIES = 2
 _FAILURES_OF_A_STEADY_FAULT = 2
+# For a model that misreads a card now and then.
+_SPARE_TRIES = 2
 # All the experiments of one case together.
 _MAX_REQUESTS = 24
 
@@ -25,6 +28,8 @@ _MAX_REQUESTS = 24
 class _Outcome(Enum):
     CURED = auto()
     PERSISTS = auto()
+    MISREAD = auto()
+    """The fault went away, but the answers were wrong, which may be the model's doing."""
     UNCLEAR = auto()
 
 
@@ -85,16 +90,19 @@ class _Lab:
                 if outcome is _Outcome.CURED:
                     report = f"With {cure.change}, it did not fail in {_CLEAN_TRIES} tries."
                     return suspect.diagnosis(report, confirmed=True)
+                if outcome is _Outcome.MISREAD:
+                    refuted = False
+                    break
                 refuted |= outcome is _Outcome.PERSISTS and cure.refutes
                 if not self._may_send(cure.plan):
                     break
         return None if refuted or suspect.guess else suspect.diagnosis()
 
-    def _may_send(self, plan: Plan) -> bool:
+    def _may_send(self, plan: Plan, tries: int = _CLEAN_TRIES) -> bool:
         bench = self._bench
         unwell = any(attempt.grave for attempt in bench.attempts)
         spent = sum(1 for _ in bench.calls("experiment"))
-        affordable = spent + len(plan.script.steps) * _CLEAN_TRIES <= _MAX_REQUESTS
+        affordable = spent + len(plan.script.steps) * tries <= _MAX_REQUESTS
         return affordable and not (unwell or bench.case.spec.destructive)
 
     def _recurs(self, attempt: Attempt) -> bool:
@@ -113,20 +121,30 @@ class _Lab:
         return all(failed[1:]) and sum(failed) >= _FAILURES_OF_A_STEADY_FAULT
 
     def _try(self, cure: Cure) -> _Outcome:
-        if not self._may_send(cure.plan):
-            return _Outcome.UNCLEAR
+        hard = self._symptom.hard
+        spare = _SPARE_TRIES if hard else 0 if cure.long_shot else 1
         clean = missed = 0
-        while clean < _CLEAN_TRIES:
-            attempt = self._bench.attempt(cure.plan)
-            last = [call for call in attempt.calls if call.round == attempt.calls[-1].round]
-            if attempt.clean and not all(call.exchange.answered for call in last):
-                # The step allows a refusal, and the server may be refusing our change.
+        while clean < _CLEAN_TRIES and missed <= spare:
+            if not self._may_send(cure.plan, _CLEAN_TRIES - clean):
                 return _Outcome.UNCLEAR
-            if attempt.clean:
-                clean += 1
-            elif attempt.broke_off or (self._symptom.hard and self._recurs(attempt)):
-                return _Outcome.PERSISTS if self._recurs(attempt) else _Outcome.UNCLEAR
-            elif (missed := missed + 1) > cure.spare_tries:
-                persists = self._recurs(attempt) and not clean
-                return _Outcome.PERSISTS if persists else _Outcome.UNCLEAR
-        return _Outcome.CURED
+            try:
+                attempt = self._bench.attempt(cure.plan)
+            except InputError:
+                # A user's damaged picture cannot be stored anew.
+                return _Outcome.UNCLEAR
+            if hard and self._recurs(attempt):
+                return _Outcome.PERSISTS
+            if attempt.broke_off or not _was_answered(attempt):
+                return _Outcome.UNCLEAR
+            clean, missed = clean + attempt.clean, missed + (not attempt.clean)
+        if clean == _CLEAN_TRIES:
+            return _Outcome.CURED
+        if hard:
+            return _Outcome.MISREAD
+        return _Outcome.PERSISTS if not clean and self._recurs(attempt) else _Outcome.UNCLEAR
+
+
+def _was_answered(attempt: Attempt) -> bool:
+    """A step may allow a refusal, but a server that refuses our change is not cured by it."""
+    last = attempt.calls[-1].round
+    return all(call.exchange.answered for call in attempt.calls if call.round == last)

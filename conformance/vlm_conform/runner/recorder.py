@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from vlm_conform.judge.assessment import Brief
 from vlm_conform.media.asset import Asset
-from vlm_conform.redaction import MASK
+from vlm_conform.redaction import MASK, secrets_in_fields
 from vlm_conform.results.recording import RecordedMedia, RecordedRequest, Try
 from vlm_conform.runner.attempt import Attempt, Call
 from vlm_conform.runner.line import Line
@@ -30,7 +30,8 @@ class Recorder:
         self.withheld = [
             name
             for name, value in line.settings.extra_body.items()
-            if self._redact(text := json.dumps(value, ensure_ascii=False)) != text
+            if any(secrets_in_fields({name: value}))
+            or self.masked(text := json.dumps(value)) != text
         ]
 
     def record(self, attempts: list[Attempt], name: str, *, with_images: bool = False) -> list[Try]:
