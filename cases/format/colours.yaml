@@ -8,12 +8,14 @@ sources:
   - https://github.com/EricLBuehler/mistral.rs/issues/447
 vary:
   file:
-    png: {format: png, mode: rgb}
-    jpeg: {format: jpeg, mode: rgb}
-    palette-png: {format: png, mode: palette}
+    png: {format: png, mode: rgb, first: red, second: blue}
+    jpeg: {format: jpeg, mode: rgb, first: red, second: blue}
+    palette-png: {format: png, mode: palette, first: red, second: blue}
+# Swapped channels spoil a plain red card too, so the control is green, which they leave alone.
+twin: {file: {format: png, mode: rgb, first: green, second: green}}
 images:
-  red: {card: colour, colour: red, format: "${file.format}", mode: "${file.mode}"}
-  blue: {card: colour, colour: blue, format: "${file.format}", mode: "${file.mode}"}
+  red: {card: colour, colour: "${file.first}", format: "${file.format}", mode: "${file.mode}"}
+  blue: {card: colour, colour: "${file.second}", format: "${file.format}", mode: "${file.mode}"}
 steps: [{read: red}, {read: blue}]
 ---
 id: format/colours-cmyk-jpeg

@@ -34,7 +34,10 @@ def test_a_label_is_found_in_a_busy_picture_of_any_aspect(fixture, stretch):
 
 @pytest.mark.parametrize("turn", list(Image.Transpose), ids=lambda turn: turn.name)
 def test_turned_or_mirrored_text_is_not_read(turn):
-    read = [one.text for one in NUMBERS if look(card(one).transpose(turn)).text == one.text]
+    # These four digits look much the same upside down.
+    lopsided = [one for one in NUMBERS if set(one.text) - set("0138")]
+
+    read = [one.text for one in lopsided if look(card(one).transpose(turn)).text == one.text]
 
     assert read == []
 

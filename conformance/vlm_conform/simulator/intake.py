@@ -7,7 +7,7 @@ import io
 import math
 from urllib.parse import urljoin
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from vlm_conform.simulator import download
 from vlm_conform.simulator.job import Attachment, HttpError, Job
@@ -80,7 +80,7 @@ class Intake:
             image.load()
         except (Image.DecompressionBombError, Image.DecompressionBombWarning):
             raise self.oversized() from None
-        except Image.UnidentifiedImageError:
+        except UnidentifiedImageError:
             raise self.undecodable("the bytes are in no known format") from None
         except (OSError, ValueError, SyntaxError, EOFError) as cause:
             raise self.undecodable(str(cause)) from None
