@@ -11,12 +11,11 @@ from vlm_conform.dialects.base import Json, RawPrompting
 from vlm_conform.dialects.neutral import Media, Piece, Request, Turn
 from vlm_conform.errors import InputError
 from vlm_conform.files.disk import read_bytes
-from vlm_conform.judge.answers import assess
 from vlm_conform.media.asset import MAX_FILE_BYTES, Asset
 from vlm_conform.reproduce.session import PLAIN_CARD
 from vlm_conform.results.model import Role
 from vlm_conform.results.recording import RecordedMedia, RecordedRequest, Recording, Try
-from vlm_conform.runner.attempt import Attempt, Bench, Call
+from vlm_conform.runner.attempt import Attempt, Bench
 from vlm_conform.runner.line import Line, Parcel
 
 _MAX_BODY_BYTES = 4 * MAX_FILE_BYTES
@@ -53,6 +52,9 @@ class Player(Bench):
         self._recording = recording
         self._folder = folder
         self._url_key = secrets.token_hex(8)
+        # The server that was recorded may still hold content that the replay never sends.
+        for number, origin in recording.strangers.items():
+            line.state.record(origin, (number,), 0)
 
     def play(self, rounds: Try, role: Role = "case") -> Attempt:
         """Stops, as a run does, after the first round that brings hard evidence or a refusal."""
@@ -60,23 +62,10 @@ class Player(Bench):
         self.attempts.append(attempt)
         for index, together in enumerate(rounds):
             parcels = [self._recorded_parcel(request, attempt) for request in together]
-            earlier = [call.exchange.reply for call in attempt.calls]
-            for parcel, (exchange, _) in zip(parcels, self._send(parcels, 1), strict=True):
-                verdict = assess(parcel.brief, exchange, self._whose, earlier)
-                verdict = self._allowing_for_urls(parcel, exchange, verdict)
-                number = len(attempt.calls) + 1
-                attempt.calls.append(
-                    Call(number, index, Step(), parcel.request, parcel.brief, exchange, verdict)
-                )
-                attempt.declined = attempt.declined or verdict.declined
-                attempt.unjudged = attempt.unjudged or verdict.unjudged
-                attempt.doubt = attempt.doubt or verdict.doubt
+            self._run_round(self.plan, attempt, index, (Step(),) * len(parcels), parcels)
             if attempt.broke_off:
                 break
         return attempt
-
-    def _whose(self, number: str) -> str | None:
-        return self.line.state.whose(number) or self._recording.strangers.get(number)
 
     def _recorded_parcel(self, recorded: RecordedRequest, attempt: Attempt) -> Parcel:
         recording, profile, brief = self._recording, self.line.connection.profile, recorded.brief

@@ -86,7 +86,7 @@ def _replay(session: Session, recording: Recording, folder: Path) -> Conclusion:
     health = Bench(line, PLAIN_CARD)
     health.content_key += f"/{recording.case}"
     # Only a server that worked before can be said to be left broken.
-    worked = Kind.CRASH in recording.kinds and health.attempt().clean
+    line.state.put("sighted", Kind.CRASH in recording.kinds and health.attempt().clean)
     load = line.gauge.read() if Kind.LEAK in recording.kinds else None
     player = Player(line, recording, folder)
     conclusion = _conclude(player, recording)
@@ -96,7 +96,7 @@ def _replay(session: Session, recording: Recording, folder: Path) -> Conclusion:
             conclusion.verdict = Verdict.INCONCLUSIVE
     reached = any(call.exchange.ending != "unreachable" for call in player.calls("case"))
     if reached and (harmed or any(attempt.grave for attempt in player.attempts)):
-        harm = session.check_up(health, worked_before=worked)
+        harm = session.check_up(health)
         if harm:
             return Conclusion(Verdict.FAIL, findings=distinct([harm, *conclusion.findings]))
     return conclusion

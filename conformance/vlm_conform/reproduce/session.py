@@ -39,9 +39,9 @@ class Session:
         self.lost: str | None = None
         """Why nothing more can be sent, once that is so."""
 
-    def check_up(self, bench: Bench, *, worked_before: bool) -> Finding | None:
+    def check_up(self, bench: Bench) -> Finding | None:
         """What is wrong with the server, if anything. A launched one is then restarted."""
-        checkup = check_health(bench, worked_before=worked_before)
+        checkup = check_health(bench)
         if checkup.usable:
             return checkup.harm
         if not self._settings.launch:

@@ -43,12 +43,11 @@ class Trials:
         self.left = budget
         self.isolated = False
         """Each try then begins with text of its own, so no cache knows it from an earlier one."""
-        self._worked = False
 
     def calibrate(self) -> None:
         """Measures the server's pace and the model's sight. A failure here is no obstacle."""
         bench = _MeteredBench(self, PLAIN_CARD)
-        self._worked = calibrate(bench).verdict is Verdict.PASS
+        calibrate(bench)
         first = bench.attempts[0]
         if refusal := refusal_of_the_run(bench) or first.unjudged:
             raise UnjudgedError(refusal)
@@ -89,7 +88,7 @@ class Trials:
 
     def _check_up(self) -> Finding | None:
         bench = _MeteredBench(self, PLAIN_CARD)
-        return self.session.check_up(bench, worked_before=self._worked)
+        return self.session.check_up(bench)
 
 
 class _MeteredBench(Bench):
