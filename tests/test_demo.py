@@ -25,6 +25,8 @@ def test_the_demo_shows_all_five_founding_failures_and_exits_0(run_cli, tmp_path
         finding = run.case(case_id)["findings"][0]
         assert (finding["kind"], words in finding["message"]) == (kind, True), finding
         assert f"FAIL {case_id}" in run.out
+        # A stalled server is spared the experiment.
+        assert run.case(case_id)["diagnosis"].get("confirmed", False) == (kind != "stall"), case_id
     assert "failed to find free space" in str(run.case("template/bare-prompt[completion]")["log"])
     written = {path.name for path in (tmp_path / "shown").iterdir()}
     assert written >= {"results.json", "report.html", "junit.xml"}
@@ -48,6 +50,7 @@ def test_the_demo_refuses_a_seed_that_is_no_number(run_cli):
         ("kv-stall", "stall"),
         ("placeholder-required", "http-error"),
         ("placeholder-lost-after-text", "http-error"),
+        ("placeholder-lost-at-end", "http-error"),
         ("mime-trusted", "http-error"),
         ("blind", "misread"),
     ],

@@ -132,6 +132,7 @@ PROOFS = (
 
     Proof("typed-marker-counted", "http-error", "placeholder/*-marker-*", LLAMA_CPP),
     Proof("placeholder-lost-after-text", "http-error", "placeholder/none-*"),
+    Proof("placeholder-lost-at-end", "http-error", "placeholder/none-text-first"),
     Proof("text-skips-template", "garbage", "template/applied template/text-only"),
     Proof("text-required", "http-error", "template/image-only"),
     Proof("kv-stall", "stall", "template/bare-prompt*"),

@@ -6,15 +6,15 @@ import click
 
 from vlm_conform.cli.options import run_options
 
-# One for each founding failure, in a form that spares the plain card. A defect that broke
-# calibration would block the cases that show the others.
+# One for each founding failure, in a form that spares the plain card. A wider defect would
+# block the cases that show the others, or spoil the experiments that confirm them.
 FOUNDING_DEFECTS = (
     "prefix-cache-breaks-images",
     "frames-as-embeddings",
     "unk-flood",
     "kv-stall",
     "bare-prompt-flood",
-    "placeholder-lost-after-text",
+    "placeholder-lost-at-end",
 )
 # The simulator answers in milliseconds, so the demo need not sit out the usual deadline.
 _STALL_SECONDS = 1.5

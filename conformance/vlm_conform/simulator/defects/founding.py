@@ -133,6 +133,13 @@ class PlaceholderLostAfterText(PlaceholderRequired):
         return bool(message.attachments) and isinstance(message.parts[0], str)
 
 
+class PlaceholderLostAtEnd(PlaceholderRequired):
+    """The placeholder is joined to the text that follows, so an image after all text gets none."""
+
+    def forgets_placeholder(self, message: Message) -> bool:
+        return bool(message.text) and not isinstance(message.parts[-1], str)
+
+
 class MimeTrusted(Engine):
     """The decoder is chosen by the declared type, not by the bytes."""
 
