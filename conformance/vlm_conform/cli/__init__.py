@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, to keep `--help` quick."""
 
+import gc
 import importlib
 import os
 import sys
@@ -102,6 +103,8 @@ def main() -> None:
         # Python would exit 1, which says that the server failed the gate.
         click.echo(log_safe(f"error: {describe_defect(error)}"), err=True)
         code = ExitCode.UNJUDGED
+    # Spares the interpreter a search for garbage on its way out.
+    gc.freeze()
     sys.exit(code or 0)
 
 

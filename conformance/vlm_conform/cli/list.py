@@ -12,15 +12,15 @@ from vlm_conform.cli.options import run_options
 @run_options("suite", "keyword", "cases", "images")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each case.")
 def command(as_json: bool, **flags: Any) -> None:
-    """Show the catalogue: all of it, unless --suite or -k narrows it."""
+    """Show the catalogue, or the part that the options select."""
     from vlm_conform.catalog.plan import load_catalogue
+    from vlm_conform.configuration import resolve_values
     from vlm_conform.plugin.keyword import matching
     from vlm_conform.reports.terminal import say
-    from vlm_conform.settings import chosen_values
     from vlm_conform.text import counted, excerpt
     from vlm_conform.vocabulary import Suite
 
-    values = chosen_values(flags, {})
+    values = resolve_values(flags)
     catalogue = load_catalogue(values.get("cases", ()), values.get("images"))
     cases = matching(catalogue.suite(values.get("suite", Suite.FULL)), values.get("keyword"))
     width = max((len(case.id) for case in cases), default=0)

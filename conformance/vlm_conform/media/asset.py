@@ -7,7 +7,6 @@ from vlm_conform.catalog.images import ImageSpec
 from vlm_conform.media.clips import DEFAULT_FRAMES
 from vlm_conform.media.content import Content
 from vlm_conform.media.viewing import open_image as open_image
-from vlm_conform.media.viewing import thumbnail as thumbnail
 
 MAX_FILE_BYTES = 128 * 2**20
 

@@ -5,7 +5,7 @@ import signal
 from collections.abc import Generator
 from contextlib import suppress
 from functools import cached_property
-from typing import Any
+from typing import Any, NoReturn
 
 import msgspec
 import pytest
@@ -64,14 +64,22 @@ class Controller:
             self.run.state.halt("a worker process of vlm-conform died")
 
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
-        # pytest also ends a session for its own reasons with subclasses of KeyboardInterrupt.
-        self.interrupted = excinfo.type is KeyboardInterrupt
-        self._stop("the run was interrupted" if self.interrupted else _ENDED_EARLY)
+        # pytest also ends a session for its own reasons, with exceptions of its own.
+        if excinfo.type is KeyboardInterrupt:
+            self.stop_on(excinfo.value)
+        else:
+            self._stop(_ENDED_EARLY)
 
     def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> bool | None:
-        self._breakdown = f"pytest stopped on {describe_defect(excinfo.value)}"
-        self._stop(self._breakdown)
+        self.stop_on(excinfo.value)
         return None
+
+    def stop_on(self, error: BaseException) -> None:
+        if isinstance(error, KeyboardInterrupt):
+            self.interrupted = True
+        else:
+            self._breakdown = f"pytest stopped on {describe_defect(error)}"
+        self._stop(self._breakdown or "the run was interrupted")
 
     def on_begin(self) -> None:
         """The server is known, and the first case is about to run."""
@@ -110,14 +118,16 @@ class Controller:
             self._refuse(error)
         self.on_begin()
 
-    def _refuse(self, error: ConformError) -> None:
+    def _refuse(self, error: ConformError) -> NoReturn:
         self.error = error
         pytest.exit(log_safe(str(error)), error.exit_code)
 
     def _stop(self, reason: str) -> None:
         """Workers keep nothing to themselves, and one may be deep in a long wait."""
         self.run.state.halt(reason)
-        for process_id in self._worker_ids.values():
-            with suppress(ProcessLookupError):
-                os.kill(process_id, signal.SIGKILL)
-        self._worker_ids.clear()
+        for node in list(self._worker_ids):
+            self._end_worker(node)
+
+    def _end_worker(self, node: object) -> None:
+        with suppress(KeyError, ProcessLookupError):
+            os.kill(self._worker_ids.pop(node), signal.SIGKILL)

@@ -1,6 +1,6 @@
 """Runs the cases in a project's own pytest, which keeps its output and gets the gate's code."""
 
-from collections.abc import Mapping
+from collections.abc import Generator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -38,11 +38,17 @@ class _HostedController(Controller):
     _results: Results | None = None
     _late_error: ConformError | None = None
 
-    @pytest.hookimpl(trylast=True)
-    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+    # The innermost wrapper: after pytest-xdist has wound down, and before the terminal's summary.
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None]:
         ignore_termination()
-        if self.error:
-            return
+        try:
+            return (yield)
+        finally:
+            if self.error is None:
+                self._report(session)
+
+    def _report(self, session: pytest.Session) -> None:
         try:
             self._results = self.finish()
             session.exitstatus = self._results.gate.exit_code

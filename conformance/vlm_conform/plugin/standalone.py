@@ -24,8 +24,13 @@ def run_cases(settings: Settings, *, quiet: bool = False) -> Results:
             controller = _StandaloneController(run, quiet)
             if settings.launch and not quiet:
                 say("Starting the server...")
-            run_isolated_pytest(_arguments(settings), controller)
-            ignore_termination()
+            try:
+                run_isolated_pytest(_arguments(settings), controller)
+                ignore_termination()
+            except (KeyboardInterrupt, Exception) as error:
+                # pytest catches nothing while it starts up and winds down.
+                ignore_termination()
+                controller.stop_on(error)
             return controller.finish()
         finally:
             ignore_termination()
@@ -77,6 +82,12 @@ class _StandaloneController(Controller):
             name = report.nodeid.partition("::")[2]
             if result := self.run.state.get(f"result/{name}", CaseResult):
                 self._display.finished(result)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: object, error: object) -> None:
+        # Its results are saved, and unloading its modules would only delay the reports.
+        self._end_worker(node)
+        super().pytest_testnodedown(node, error)
 
     def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> bool:
         super().pytest_internalerror(excinfo)

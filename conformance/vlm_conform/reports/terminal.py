@@ -1,7 +1,9 @@
 """Progress and the closing summary, for a terminal or a CI log."""
 
 import os
+import shutil
 import sys
+import textwrap
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,7 +12,7 @@ from typing import TYPE_CHECKING, TextIO
 
 from vlm_conform.reports.folder import HTML_REPORT
 from vlm_conform.results.model import CaseResult, Results
-from vlm_conform.text import counted, excerpt, log_safe
+from vlm_conform.text import counted, excerpt, log_safe, printable
 from vlm_conform.vocabulary import ExitCode, Verdict
 
 if TYPE_CHECKING:
@@ -68,7 +70,7 @@ class ProgressDisplay:
 
             self._bar = progress.Progress(
                 progress.SpinnerColumn(),
-                progress.BarColumn(bar_width=24),
+                progress.BarColumn(bar_width=16),
                 progress.MofNCompleteColumn(),
                 progress.TimeElapsedColumn(),
                 progress.TextColumn(
@@ -109,8 +111,21 @@ class ProgressDisplay:
 
 
 def print_summary(results: Results, folder: Path) -> None:
+    width = shutil.get_terminal_size().columns if _is_terminal(sys.stdout) else None
     for text, colour in summary_lines(results, folder):
-        say(text, colour)
+        say(_wrapped(text, width) if width else text, colour)
+
+
+def _wrapped(text: str, width: int) -> str:
+    """Between words only, so that ids, paths and links can still be copied."""
+    indent = " " * (len(text) - len(text.lstrip()) + 2)
+    return textwrap.fill(
+        printable(text),
+        width,
+        subsequent_indent=indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
 
 
 def summary_lines(results: Results, folder: Path) -> Iterator[Line]:

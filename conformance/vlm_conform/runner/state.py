@@ -42,7 +42,7 @@ class RunState:
 
     def get(self, name: str, kind: type[T]) -> T | None:
         try:
-            with open(self._path(name), "rb") as file:  # noqa: PTH123
+            with open(self._path(name), "rb", buffering=0) as file:  # noqa: PTH123
                 return msgspec.msgpack.decode(file.read(), type=kind)
         except FileNotFoundError:
             return None
