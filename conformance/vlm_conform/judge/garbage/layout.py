@@ -14,7 +14,7 @@ _STRUCTURE = re.compile(
     | ^\s*(?:def|class|import|return|const|let|var|function|public|SELECT)\ .{0,60}[(=;*]
     | ^\s*[\w.\[\]-]+\ ?[+:-]?=\ ?\S
     | ^\s*(?:at\ )?[\w.$]+\(.*\)[:,]?\s*$
-    | ^[-dl][-rwxs]{9}\s | ^\s*(?:except|elif|if|for|while|with|raise)\ .*[(.].*[:%]\s*$
+    | ^[-dl][-rwxs]{9}\s | ^\s*(?:async|except|elif|if|for|while|with|raise)\ .*[(.].*[:%]\s*$
     | ^\s+(?:--?\w|%\w)
     | ^\s*\\[a-zA-Z\[(]
     """,

@@ -25,7 +25,7 @@ _FLAW_SORTS, _FLAW_SHARE = 3, 0.125
 _FLAWS_IN_ENGLISH, _FLAWS_IN_NO_LANGUAGE, _FLAWS_IN_FOREIGN_TEXT = 7, 5, 8
 _FLAWS_AMONG_NON_WORDS, _MOST_FOR_SPELLING = 6, 3
 # This many unknown words, with hardly a pause, need only a flaw or two.
-_MANY_NON_WORDS = 6
+_MANY_NON_WORDS, _RUN_ON_CHARACTERS = 5, 70
 _CODE_SIGNS = 3
 
 # Random draws have hardly any function words or punctuation, and seldom repeat.
@@ -36,6 +36,7 @@ _CASE_FLIPS = (0.12, 0.25)
 _LONG_WORD, _LONG_WORD_SHARE = 12, 0.12
 _INFLECTED_WORDS = 4
 
+_BREATH = re.compile(r"\w[,.;:][\"”)]?(?:\s|$)|\S\s*\n|[•\"“]")
 _SENTENCE_END = re.compile(r"[a-z)][.:]\s*(?:\n|$)|\n\s*[-*#] ")
 
 
@@ -56,7 +57,8 @@ class _Spelling(NamedTuple):
     is_foreign: bool
 
 
-def name_salad(passage: Passage, *, is_suspect: bool) -> str | None:
+def name_salad(passage: Passage, *, is_suspect: bool, opens_midway: bool) -> str | None:
+    """`opens_midway`: the answer begins as if in the middle of a sentence."""
     words = passage.words
     if sum(map(len, words)) < _LETTERS_A_WORD * len(words):
         return None
@@ -66,6 +68,10 @@ def name_salad(passage: Passage, *, is_suspect: bool) -> str | None:
     if not (is_suspect or lacks_grammar or is_unknown or spelling.non_words or passage.clashes):
         return None
     flaws = weigh_flaws(passage.text, passage.clashes)
+    if _runs_on(passage) and _is_babble(passage, flaws, spelling, opens_midway=opens_midway):
+        return "a soup of word fragments"
+    if opens_midway and len(flaws) > 1:
+        flaws.append(1)
     if lacks_grammar and _is_unrelated(passage, flaws, spelling):
         return "a soup of unrelated words"
     return "a soup of word fragments" if _is_mangled(passage, flaws, spelling) else None
@@ -88,12 +94,40 @@ def _check_spelling(words: list[str]) -> _Spelling:
     return _Spelling(int(count) if is_many else 0, known / len(long) if long else 1, is_foreign)
 
 
-def _is_mangled(passage: Passage, flaws: list[int], spelling: _Spelling) -> bool:
-    if sum(map(passage.text.count, ("=", "_", "()", "%"))) >= _CODE_SIGNS:
+def _is_code(passage: Passage) -> bool:
+    return sum(map(passage.text.count, ("=", "_", "()", "){", "%"))) >= _CODE_SIGNS
+
+
+def _runs_on(passage: Passage) -> bool:
+    """A long way with no comma, no stop and no line end."""
+    return (
+        len(passage.text) >= _RUN_ON_CHARACTERS
+        and len(_BREATH.findall(passage.text)) <= len(passage.words) // _MANY_WORDS
+        and not _is_code(passage)
+    )
+
+
+def _is_babble(
+    passage: Passage, flaws: list[int], spelling: _Spelling, *, opens_midway: bool
+) -> bool:
+    # A flawless text with no English function word is another language, with loans.
+    if spelling.is_foreign or not (flaws or passage.filler > _FILLER):
         return False
-    if len(flaws) < _FLAW_SORTS:
-        runs_on = passage.pauses < _PAUSES / 2 and not _SENTENCE_END.search(passage.text)
-        return runs_on and spelling.non_words >= _MANY_NON_WORDS and sum(flaws) > 1
+    if spelling.non_words >= _MANY_NON_WORDS:
+        return sum(flaws) + opens_midway + (spelling.non_words > _MANY_NON_WORDS) > 1
+    if not opens_midway:
+        return False
+    if passage.clashes and len(passage.words) >= _MANY_WORDS:
+        return len(flaws) > 1
+    if spelling.non_words >= _FLAW_SORTS:
+        return bool(flaws) or (passage.filler > _FILLER and spelling.non_words > _FLAW_SORTS)
+    is_odd = spelling.non_words > 1 or spelling.known_share <= _ENGLISH_SHARE
+    return is_odd and len(flaws) > 1 and sum(flaws) >= _FLAW_SORTS
+
+
+def _is_mangled(passage: Passage, flaws: list[int], spelling: _Spelling) -> bool:
+    if _is_code(passage) or len(flaws) < _FLAW_SORTS:
+        return False
     if spelling.is_foreign:
         needed = _FLAWS_IN_FOREIGN_TEXT
     elif spelling.non_words > 1:

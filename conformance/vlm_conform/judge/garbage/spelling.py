@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 SHORTEST_WORD = 4
 _SUFFIXES = (
@@ -20,6 +20,7 @@ def stems(word: str) -> Iterator[str]:
             yield word.removesuffix(suffix) + ending
 
 
+@lru_cache(maxsize=2**14)
 def is_english(word: str) -> bool:
     word, known = word.lower(), _words()
     return word in known or not known.isdisjoint(stems(word))

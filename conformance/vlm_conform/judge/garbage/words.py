@@ -35,7 +35,8 @@ _DISTINCT_SHARE = 0.75
 _VERBATIM = re.compile(
     r"\[?!?\[[^\[\]]*\]\(\S+|https?://\S+|`[^`\n]+`|\$[^$\n]+\$|\\\(.+?\\\)|</?[a-zA-Z|][^<>\n]*>"
     r"|\[[^\[\]]+\]\[[\w-]+\]|\[[@#][\w-]+\]|\[-[^\[\]]+\]"
-    r"|(?<!\S)(?:(?:data:\S{0,40},)?(?=\S*\d)[\w+/=-]{20,}|[\w.~:-]*(?:[/\\@][\w.-]+)+/?|\w+(?:[_.-]\w+)*_\w+)[.,;:]?(?!\S)"
+    r"|(?<!\S)(?:(?=\S*\d)(?:(?!\S*[g-z][a-z]{6})|(?=(?:[^A-Z\s]*[A-Z]){8}))[\w+/=-]{20,}(?:\.[\w-]{20,})*"
+    r"|\S{0,40};base64,\S*|[#@]\w+|[\w.~:-]*(?:[/\\@][\w.-]+)+/?|\w+(?:[_.-]\w+)*_\w+)[.,;:]?(?!\S)"
 )
 _TOKEN = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)*|\d+|[^\w\s]|\n")
 _PAUSE = re.compile(r"[,.;:|/•·#\n][\s,.;:|/•·#]*|\d+")
@@ -47,6 +48,7 @@ _SUSPECT = re.compile(
     r"[A-Z!-/:-@\ufffd](?:(?<=[a-z]{3}[A-Z])|(?<= [,.;])|(?<=[!-/:-@]{6})|(?<=\ufffd)"
     r"|(?<= (?:the|and)[.,])|(?<= of[.,])|(?<=[a-z]-)\s|(?<=[a-z]\.)[a-z]{2})"
 )
+_MIDWAY = re.compile(r"\s*(?:[!,.;:?)]+|\d*)[a-z]{2}|\s*[,;.?!]")
 # A word that needs another after it, and is followed by a stop or a comma.
 _DANGLING = re.compile(r"\b(?:[Tt]he|an?|of|and|to|in|with|for)([.,])(?= )")
 
@@ -63,7 +65,7 @@ def find_word_soup(text: str, prose: Iterable[tuple[int, int]], prompt: str) -> 
             passage = text[left:right]
             if _is_plain_prose(passage) or passage.strip() in prompt:
                 continue
-            if name := _name_soup(passage):
+            if name := _name_soup(passage, opens_answer=left == 0):
                 yield Garbage("soup", f"{name}: {quote(passage)}", left, right)
 
 
@@ -90,21 +92,22 @@ def _is_plain_prose(passage: str) -> bool:
     filler = sum(map(entries("function_words").__contains__, words))
     return (
         _PROSE_FILLER * len(words) < filler < _DENSE_FILLER * len(words)
+        and ("." in passage or ", " in passage or not _MIDWAY.match(passage))
         and not count_clashes(words)
         and len(entries("english", "fragments").intersection(words)) < _FRAGMENTS
         and not _SUSPECT.search(passage)
     )
 
 
-def _name_soup(text: str) -> str | None:
+def _name_soup(text: str, *, opens_answer: bool) -> str | None:
     if not text.isascii() and _is_particle_soup(text):
         return "a soup of filler words"
     if len(text.encode("ascii", "ignore")) < _FEWEST_WORDS:
         return None
-    return name_symbol_soup(text) or _name_word_soup(text)
+    return name_symbol_soup(text) or _name_word_soup(text, opens_answer=opens_answer)
 
 
-def _name_word_soup(text: str) -> str | None:
+def _name_word_soup(text: str, *, opens_answer: bool) -> str | None:
     text = _VERBATIM.sub("•", text)
     tokens = _TOKEN.findall(text)
     words = [token for token in tokens if token[0].isalpha()]
@@ -117,7 +120,8 @@ def _name_word_soup(text: str) -> str | None:
         return "a soup of filler words"
     if _is_fragment_soup(passage):
         return "a soup of word fragments"
-    return name_salad(passage, is_suspect=bool(_SUSPECT.search(text)))
+    opens_midway = opens_answer and bool(_MIDWAY.match(text))
+    return name_salad(passage, is_suspect=bool(_SUSPECT.search(text)), opens_midway=opens_midway)
 
 
 def _is_particle_soup(text: str) -> bool:

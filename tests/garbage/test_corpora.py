@@ -1,0 +1,47 @@
+"""The detectors against the labelled corpora. `docs/detectors.md` says how each was made."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from vlm_conform import find_garbage
+
+DATA = Path(__file__).parent / "data"
+PATTERNS = {"mojibake": "soup"}
+# What is caught today of each broken model's garbage. A change may only raise these.
+CAUGHT = {"model-1": 142, "model-2": 104, "model-3": 103}
+
+
+def corpus(name, label):
+    with (DATA / f"{name}.jsonl").open(encoding="utf-8") as lines:
+        return [row for row in map(json.loads, lines) if row["label"] == label]
+
+
+def scan(row):
+    return find_garbage(row["text"], prompt=row.get("prompt", ""))
+
+
+@pytest.mark.parametrize(
+    "row",
+    corpus("written", "healthy") + corpus("written-aside", "healthy"),
+    ids=lambda row: row["name"],
+)
+def test_hard_healthy_text_is_left_alone(row):
+    assert scan(row) == []
+
+
+@pytest.mark.parametrize("row", corpus("written", "garbage"), ids=lambda row: row["name"])
+def test_each_sort_of_garbage_gets_its_pattern(row):
+    sort = row["name"].removeprefix("late-").partition("-")[0]
+    assert PATTERNS.get(sort, sort) in {garbage.pattern for garbage in scan(row)}
+
+
+@pytest.mark.parametrize("name", CAUGHT)
+def test_a_weak_models_sentences_are_left_alone(name):
+    assert [row["name"] for row in corpus(name, "healthy") if scan(row)] == []
+
+
+@pytest.mark.parametrize("name", CAUGHT)
+def test_a_broken_models_garbage_is_caught(name):
+    assert sum(bool(scan(row)) for row in corpus(name, "garbage")) >= CAUGHT[name]
