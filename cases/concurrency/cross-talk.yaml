@@ -30,7 +30,7 @@ level: required
 suite: standard
 why: With prefix caching on, such a batch gave repeated and garbled answers.
 sources: [https://github.com/vllm-project/vllm/issues/20261]
-images: {a: {card: auto, fixture: chart}}
+images: {a: {card: auto, fixture: scene}}
 steps:
   - together: [{read: a, repeat: 3, fresh: true}]
 ---

@@ -1,33 +1,33 @@
-id: format/picture-${picture}
-title: A ${picture} gets a healthy answer, and its label is read
+id: format/picture-scene
+title: A photo-like picture gets a healthy answer, and its label is read
 level: required
-suite: ${picture.suite}
+suite: smoke
 why: A server can work on its documented example and flood on every other image.
 sources:
   - https://github.com/EricLBuehler/mistral.rs/issues/447
   - https://github.com/vllm-project/vllm/issues/14110
   - https://github.com/ggml-org/llama.cpp/issues/18444
-vary:
-  picture:
-    scene: {name: scene, suite: smoke}
-    table: {name: table, suite: smoke}
-    document: {name: document, suite: smoke}
-    chart: {name: chart, suite: standard}
-    screenshot: {name: screenshot, suite: standard}
-images: {a: {card: auto, fixture: "${picture.name}"}}
+images: {a: {card: auto, fixture: scene}}
 steps:
   - read: a
 ---
-id: format/picture-described
-title: An open question about a picture with no card gets a healthy answer
+id: format/picture-${picture}
+title: An open question about a ${picture} gets a healthy answer
 level: required
-suite: standard
-why: Floods, soup and broken bytes often begin only after the first few tokens.
+suite: ${picture.suite}
+why: >-
+  Floods, soup and broken bytes strike certain pictures only, and often after the first few tokens.
+  Small models cannot pick a label out of other text, so none is asked for.
 sources:
   - https://github.com/EricLBuehler/mistral.rs/issues/447
   - https://github.com/ggml-org/llama.cpp/issues/24327
   - https://github.com/Blaizzy/mlx-vlm/issues/1925
-vary: {picture: [scene, table, document]}
-images: {a: {fixture: "${picture}", format: jpeg}}
+vary:
+  picture:
+    table: {name: table, format: png, suite: smoke}
+    document: {name: document, format: jpeg, suite: smoke}
+    chart: {name: chart, format: png, suite: standard}
+    screenshot: {name: screenshot, format: png, suite: standard}
+images: {a: {fixture: "${picture.name}", format: "${picture.format}"}}
 steps:
-  - {user: [{image: a}, Describe this image in one sentence.], stream: true}
+  - {user: [{image: a}, Describe this image in one sentence.], options: {max_tokens: 40}}

@@ -21,7 +21,7 @@ suite: standard
 why: A penalty counts the prompt's tokens, and an image's have no place in the vocabulary.
 sources: [https://github.com/EricLBuehler/mistral.rs/issues/447]
 control: tokens
-images: {a: {card: word, fixture: scene}}
+images: {a: {card: word}}
 steps:
   - {read: a, options: {temperature: 0, top_p: 0.1, frequency_penalty: 1.0}}
 ---

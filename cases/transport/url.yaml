@@ -6,7 +6,7 @@ why: The API takes URLs, though a server may refuse them, or refuse private addr
 sources:
   - https://github.com/ollama/ollama/issues/6753
   - https://github.com/EricLBuehler/mistral.rs/issues/447
-images: {a: {card: auto, fixture: table, url: {}}}
+images: {a: {card: auto, fixture: scene, url: {}}}
 steps: [{read: a}]
 ---
 id: transport/url-${form}

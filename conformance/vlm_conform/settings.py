@@ -8,9 +8,7 @@ import msgspec
 
 from vlm_conform import redaction
 from vlm_conform.errors import InputError
-from vlm_conform.options import ENVIRONMENT_PREFIX as ENVIRONMENT_PREFIX
-from vlm_conform.options import OPTIONS as OPTIONS
-from vlm_conform.options import Option as Option
+from vlm_conform.options import OPTIONS
 from vlm_conform.vocabulary import Suite
 
 

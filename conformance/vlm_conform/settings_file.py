@@ -12,7 +12,7 @@ from typing import Any
 from vlm_conform.errors import InputError
 from vlm_conform.files.disk import read_text
 from vlm_conform.files.yaml_tree import spelling
-from vlm_conform.settings import OPTIONS, Option
+from vlm_conform.options import OPTIONS, Option
 from vlm_conform.text import excerpt, suggestion
 
 OWN_FILE = "vlm-conform.toml"

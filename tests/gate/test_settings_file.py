@@ -6,7 +6,7 @@ import pytest
 
 from vlm_conform.configuration import resolve_settings
 from vlm_conform.errors import InputError
-from vlm_conform.settings import OPTIONS
+from vlm_conform.options import OPTIONS
 
 OWN, PROJECT = Path("vlm-conform.toml"), Path("pyproject.toml")
 

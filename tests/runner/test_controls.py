@@ -109,3 +109,9 @@ def test_expect_cache_gates_on_the_evidence_of_a_hit(simulator, conform, caching
     results = conform(server.url, suite="smoke", keyword="cache/", expect_cache=True)
     assert results.gate.exit_code == code
     assert by_id(results)["cache/repeat"].cache.active is caching
+
+
+def test_a_limit_on_images_is_found_and_tried_from_both_sides(simulator, conform):
+    (case,) = conform(simulator(image_limit=3).url, keyword="multi-image/limit").cases
+    assert (case.verdict, case.requests) == (Verdict.PASS, 3)
+    assert case.notes == ["The server's limit is 3."]

@@ -92,7 +92,7 @@ PROOFS = (
     Proof("sixteen-bit-clipped", "misread", "format/16-bit-*"),
     Proof("alpha-dropped", "misread", "format/alpha-*"),
     Proof("unk-flood", "garbage", "format/picture-* geometry/landscape"),
-    Proof("word-soup", "garbage", "format/picture-described*"),
+    Proof("word-soup", "garbage", "format/picture-table"),
 
     Proof("cap-ignored", "protocol", "generation/max-tokens*"),
     Proof("new-cap-ignored", "protocol", "generation/max-completion-tokens"),
@@ -152,7 +152,7 @@ PROOFS = (
           "transport/url-no-content-type transport/url-octet-stream"),
     Proof("download-status-error", "http-error", "transport/url-redirect bad-input/url-*"),
 
-    Proof("frames-as-embeddings", "http-error", "video/frames-* video/processor-options"),
+    Proof("frames-as-embeddings", "http-error", "video/frames-* video/proc* multi-image/limit"),
     Proof("video-dropped", "misread", "video/mp4"),
     Proof("video-not-seekable", "misread", "video/index-last"),
     Proof("video-assumed-mp4", "http-error", "video/webm video/jpeg-frame-list"),

@@ -138,7 +138,7 @@ class CaseFile(Spec, frozen=True, kw_only=True):
         False
     )
     destructive: bool = False
-    procedure: Literal["calibration", "eye-chart", "image-tokens"] | None = None
+    procedure: Literal["calibration", "eye-chart", "image-tokens", "image-limit"] | None = None
     images: dict[str, ImageSpec] = field(default_factory=dict)
     steps: Annotated[tuple[Step, ...], Meta(min_length=1)]
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from vlm_conform.catalog.images import ImageSpec
 from vlm_conform.media.clips import DEFAULT_FRAMES
 from vlm_conform.media.content import Content
-from vlm_conform.media.viewing import open_image as open_image
 
 MAX_FILE_BYTES = 128 * 2**20
 

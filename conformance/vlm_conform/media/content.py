@@ -45,8 +45,10 @@ class Content(Struct, frozen=True):
     kind: ContentKind
     text: str
 
-    @property
-    def question(self) -> str:
+    def question(self, *, on_a_picture: bool = False) -> str:
+        # Asked what is written in a busy picture, a small model describes it instead.
+        if on_a_picture and self.kind != "colour":
+            return f"Read the {self.kind} in the image."
         return QUESTIONS[self.kind]
 
 

@@ -54,6 +54,11 @@ class Studio:
     def content(self, name: str) -> Content | None:
         return self._contents.get(self._images[name].like or name)
 
+    def question(self, name: str) -> str:
+        content = self.content(name)
+        assert content is not None, "the catalogue's rules let only cards be asked about"
+        return content.question(on_a_picture=self._images[name].fixture is not None)
+
     def asset(self, name: str) -> Asset:
         if name not in self._assets:
             spec = self._images[name]

@@ -9,10 +9,11 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from vlm_conform.dialects import DIALECTS
+from vlm_conform.options import ENVIRONMENT_PREFIX
 from vlm_conform.redaction import Redactor, secrets_in_headers, secrets_in_url
 from vlm_conform.reports.folder import ARTIFACTS
 from vlm_conform.results.recording import RecordedRequest, Recording, Round
-from vlm_conform.settings import ENVIRONMENT_PREFIX, Settings
+from vlm_conform.settings import Settings
 from vlm_conform.text import excerpt
 from vlm_conform.transport.endpoint import Endpoint
 

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from vlm_conform.catalog.images import VIDEO_FORMATS, Format, ImageSpec, Mode
 from vlm_conform.catalog.model import Script
 from vlm_conform.files.disk import read_bytes
-from vlm_conform.media.asset import MAX_FILE_BYTES, open_image
+from vlm_conform.media.asset import MAX_FILE_BYTES
 from vlm_conform.media.cards import CARD_SIZE
+from vlm_conform.media.viewing import open_image
 
 # Below this, a picture starts to meet the faults of tiny images instead.
 _SHORTEST_SIDE = 48

@@ -86,9 +86,7 @@ class Composer:
             uuid = part.uuid and f"{part.uuid}-{zlib.crc32(self.studio.key.encode()):08x}"
             return Media("image" if part.image else "video", asset, part.detail, uuid)
         if part.ask:
-            content = self.studio.content(part.ask)
-            assert content is not None, "the catalogue's rules let only cards be asked about"
-            return content.question
+            return self.studio.question(part.ask)
         if part.filler == "overflow":
             return filler(self._overflow(), self.studio.key)
         if part.filler:

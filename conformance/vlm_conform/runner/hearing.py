@@ -15,6 +15,7 @@ from vlm_conform.runner.drift import count_image_tokens, read_eye_chart
 from vlm_conform.runner.examination import examine
 from vlm_conform.runner.experiments import investigate
 from vlm_conform.runner.gauges import cache_evidence, check_release
+from vlm_conform.runner.image_limit import find_image_limit
 from vlm_conform.runner.line import Line
 from vlm_conform.runner.records import exchange_records
 from vlm_conform.vocabulary import Verdict
@@ -24,6 +25,7 @@ _PROCEDURES: dict[str | None, Callable[[Bench], Conclusion]] = {
     "calibration": calibrate,
     "eye-chart": read_eye_chart,
     "image-tokens": count_image_tokens,
+    "image-limit": find_image_limit,
 }
 
 
