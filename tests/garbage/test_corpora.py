@@ -10,7 +10,7 @@ from vlm_conform import find_garbage
 DATA = Path(__file__).parent / "data"
 PATTERNS = {"mojibake": "soup"}
 # What is caught today of each broken model's garbage. A change may only raise these.
-CAUGHT = {"model-1": 142, "model-2": 104, "model-3": 103}
+CAUGHT = {"model-1": 142, "model-2": 104, "model-3": 103, "model-4": 83}
 
 
 def corpus(name, label):

@@ -26,6 +26,8 @@ _FLAWS_IN_ENGLISH, _FLAWS_IN_NO_LANGUAGE, _FLAWS_IN_FOREIGN_TEXT = 7, 5, 8
 _FLAWS_AMONG_NON_WORDS, _MOST_FOR_SPELLING = 6, 3
 # This many unknown words, with hardly a pause, need only a flaw or two.
 _MANY_NON_WORDS, _RUN_ON_CHARACTERS = 5, 70
+# Compounds and chemicals stay shorter than this.
+_ENDLESS_WORD = 30
 _CODE_SIGNS = 3
 
 # Random draws have hardly any function words or punctuation, and seldom repeat.
@@ -113,6 +115,8 @@ def _is_babble(
     # A flawless text with no English function word is another language, with loans.
     if spelling.is_foreign or not (flaws or passage.filler > _FILLER):
         return False
+    if sum(len(word) >= _ENDLESS_WORD and word.islower() for word in passage.words) > 1:
+        return True
     if spelling.non_words >= _MANY_NON_WORDS:
         return sum(flaws) + opens_midway + (spelling.non_words > _MANY_NON_WORDS) > 1
     if not opens_midway:

@@ -27,6 +27,8 @@ _CLASHES, _CLASH_SHARE = 3, 0.11
 _STUCK_WORD_SHARE = 0.2
 
 _FRAGMENTS, _FRAGMENT_SHARE, _FRAGMENT_PAUSES = 3, 0.2, 0.45
+# Marks attached to nothing. Tokenized or typeset text has one sort throughout.
+_DEBRIS_MARKS, _DEBRIS_SORTS, _DEBRIS_FILLER, _DEBRIS_DISTINCT = 5, 2, 0.55, 0.5
 _UNPRONOUNCEABLE_SHARE = 0.4
 # A list names each thing once. Chance repeats.
 _DISTINCT_SHARE = 0.75
@@ -49,6 +51,11 @@ _SUSPECT = re.compile(
     r"|(?<= (?:the|and)[.,])|(?<= of[.,])|(?<=[a-z]-)\s|(?<=[a-z]\.)[a-z]{2})"
 )
 _MIDWAY = re.compile(r"\s*(?:[!,.;:?)]+|\d*)[a-z]{2}|\s*[,;.?!]")
+_DEBRIS = re.compile(
+    r"(?<= )[\"'](?= )|\((?=,)|(?<=\(),|(?<=[a-z])-(?=[\s:,])|(?<=-)[:,]|^[:,]"
+    r"|(?<=[-,] )-(?= )|'s(?<=(?: by|hey|and)'s)|\((?= [^()]*$)",
+    re.MULTILINE,
+)
 # A word that needs another after it, and is followed by a stop or a comma.
 _DANGLING = re.compile(r"\b(?:[Tt]he|an?|of|and|to|in|with|for)([.,])(?= )")
 
@@ -118,6 +125,8 @@ def _name_word_soup(text: str, *, opens_answer: bool) -> str | None:
     passage = Passage(text, words, filler / len(words), pauses / len(words), count_clashes(tokens))
     if len(words) >= _FEWEST_FILLERS and _is_filler_soup(passage):
         return "a soup of filler words"
+    if _is_debris(passage):
+        return "a soup of a few words and punctuation"
     if _is_fragment_soup(passage):
         return "a soup of word fragments"
     opens_midway = opens_answer and bool(_MIDWAY.match(text))
@@ -163,6 +172,17 @@ def _is_filler_soup(passage: Passage) -> bool:
         and sum(map(len, words)) > _LETTERS_A_WORD * len(words)
         and (clashes > 0 or "," not in passage.text)
     )
+
+
+def _is_debris(passage: Passage) -> bool:
+    """Loose marks of several sorts, around the same few words or around filler alone."""
+    words = [word.lower() for word in passage.words]
+    if len(words) < _FEWEST_FILLERS - 1 or sum(map(len, words)) < 2 * len(words):
+        return False
+    if passage.filler < _DEBRIS_FILLER and len(set(words)) > _DEBRIS_DISTINCT * len(words):
+        return False
+    debris = _DEBRIS.findall(passage.text)
+    return len(debris) >= max(_DEBRIS_MARKS, len(words) / 4) and len(set(debris)) >= _DEBRIS_SORTS
 
 
 def _is_fragment_soup(passage: Passage) -> bool:
