@@ -58,3 +58,21 @@ def live(session: nox.Session) -> None:
         *("--launch", shlex.join([*lab, "serve", server, *model]) + " --port {port}"),
         *("--suite", "smoke", "--report-dir", f"reports/{server}", *options),
     )
+
+
+@nox.session(python=False)
+def publish(session: nox.Session) -> None:
+    """Redraw the matrix of real servers: nox -s publish [-- NAME=RESULTS ...]."""
+    _python(session, "-m", "lab.publish", *session.posargs)
+
+
+@nox.session(python=False)
+def bench(session: nox.Session) -> None:
+    """Measure speed and memory against their targets: nox -s bench [-- ROW ...]."""
+    _python(session, "benchmarks/speed.py", *session.posargs)
+
+
+@nox.session(python=False)
+def generate(session: nox.Session) -> None:
+    """Rewrite the JSON Schemas and the catalogue's page, after a change to cases or their types."""
+    _python(session, "schemas/generate.py")

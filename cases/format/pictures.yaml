@@ -17,7 +17,7 @@ level: required
 suite: ${picture.suite}
 why: >-
   Floods, soup and broken bytes strike certain pictures only, and often after the first few tokens.
-  Small models cannot pick a label out of other text, so none is asked for.
+  The label keeps each try fresh. It is not asked for, as small models lose it among other text.
 sources:
   - https://github.com/EricLBuehler/mistral.rs/issues/447
   - https://github.com/ggml-org/llama.cpp/issues/24327
@@ -28,6 +28,7 @@ vary:
     document: {name: document, format: jpeg, suite: smoke}
     chart: {name: chart, format: png, suite: standard}
     screenshot: {name: screenshot, format: png, suite: standard}
-images: {a: {fixture: "${picture.name}", format: "${picture.format}"}}
+images:
+  a: {fixture: "${picture.name}", format: "${picture.format}", card: auto, at: bottom-right}
 steps:
   - {user: [{image: a}, Describe this image in one sentence.], options: {max_tokens: 40}}

@@ -17,7 +17,7 @@ twin:
     - user: [{image: b}, "What number is written in the first image?"]
 images: {a: {card: number}, b: {card: number}}
 steps:
-  - {messages: "${layout}", expect: {reads: a}}
+  - {messages: "${layout}", expect: {reads: a, first: true}}
 ---
 id: multi-image/interleaving
 title: Text between two cards stays between them
@@ -40,4 +40,4 @@ twin:
     - user: [{image: b}, "What number is written in the image called Oak?"]
 images: {a: {card: number}, b: {card: number}}
 steps:
-  - {messages: "${layout}", expect: {reads: a}}
+  - {messages: "${layout}", expect: {reads: a, first: true}}

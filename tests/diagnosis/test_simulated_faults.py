@@ -123,7 +123,7 @@ def test_a_crash_is_not_provoked_again(judged, defect, case_id, signature):
 
 
 def test_a_fault_that_comes_and_goes_is_not_confirmed(simulator, judged):
-    case = judged(simulator("stale-cache:0.3", seed=1), "cache/near-identical-images")
+    case = judged(simulator("stale-cache:0.3", seed=1), "cache/four-images-in-turn")
 
     assert case.verdict is Verdict.FAIL
     assert case.flaky

@@ -115,3 +115,22 @@ def test_a_limit_on_images_is_found_and_tried_from_both_sides(simulator, conform
     (case,) = conform(simulator(image_limit=3).url, keyword="multi-image/limit").cases
     assert (case.verdict, case.requests) == (Verdict.PASS, 3)
     assert case.notes == ["The server's limit is 3."]
+
+
+def test_without_token_counts_a_lost_image_is_proved_by_a_plain_colour(simulator, conform):
+    server = simulator("history-images-dropped", "usage-omits-image")
+    (case,) = conform(server.url, keyword="earlier-turn and messages").cases
+    assert case.verdict is Verdict.FAIL
+    assert "Even a plain colour" in case.findings[0].evidence[0]
+
+
+def test_a_repeat_is_compared_with_the_equal_request_before_it(simulator, conform):
+    server = simulator("cache-hit-loses-image", "usage-omits-image")
+    (case,) = conform(server.url, suite="smoke", keyword="cache/repeat").cases
+    assert "an equal request before it missed 0" in case.findings[0].evidence[0]
+
+
+def test_frequent_errors_are_not_taken_for_a_dead_server(simulator, conform):
+    results = conform(simulator("mode-not-converted:0.5").url, keyword="format and png")
+    assert {kind for case in results.cases for kind in kinds(case)} == {Kind.HTTP_ERROR}
+    assert results.count(Verdict.BLOCKED) == 0

@@ -75,7 +75,8 @@ PROOFS = (
     Proof("tiling-error", "http-error", "drift/*"),
 
     Proof("embeds-unchecked", "http-error",
-          "embeddings/not-a-tensor embeddings/wrong-hidden-size embeddings/*-key"),
+          "embeddings/not-a-tensor embeddings/wrong-hidden-size embeddings/*-key "
+          "embeddings/no-server-error"),
     Proof("embeds-as-pixels", "http-error", "embeddings/well-formed"),
 
     Proof("red-blue-swapped", "misread",

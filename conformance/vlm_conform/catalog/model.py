@@ -63,6 +63,7 @@ class Expect(Spec, frozen=True):
 
     outcome: Literal["answer", "answer-if-supported", "refusal", "either"] = "answer"
     reads: tuple[str, ...] = ()
+    first: Annotated[bool, Meta(description="Name that card before any other.")] = False
     contains: tuple[Annotated[str, Meta(min_length=1)], ...] = ()
     finish: Literal["stop", "length", "tool_calls"] | None = None
     shape: Literal["usable", "strict"] = "usable"

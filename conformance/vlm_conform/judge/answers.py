@@ -139,15 +139,18 @@ def _judge_strangers(brief: Brief, choice: Choice, whose: Whose, assessment: Ass
 def _judge_content(brief: Brief, reply: Reply, choice: Choice, assessment: Assessment) -> None:
     answer, expect = _everything_said(choice), brief.expect
     if not answer.strip() and _out_of_budget(brief, reply, choice):
-        if brief.reads or expect.contains or expect.finish == "stop":
+        if expect.finish != "length":
             assessment.doubt = "the model spent its whole token budget on thinking"
         return
     got = f'got "{excerpt(answer)}"'
     for name, content in brief.reads.items():
         miss = Finding(Kind.MISREAD, f"expected {content.text}, {got}")
-        assessment.trials.append(
-            Trial("reads", reads(answer, content, brief.shown), miss, name, content.text)
+        rivals = [text for text in brief.shown if text != content.text] if expect.first else []
+        before_rivals = min(
+            (answer.partition(rival)[0] for rival in rivals), key=len, default=answer
         )
+        hit = reads(before_rivals, content, brief.shown)
+        assessment.trials.append(Trial("reads", hit, miss, name, content.text))
     for phrase in expect.contains:
         miss = Finding(Kind.MISREAD, f'expected "{excerpt(phrase)}", {got}')
         assessment.trials.append(

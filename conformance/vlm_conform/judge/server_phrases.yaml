@@ -16,6 +16,9 @@ image-limit:
   - image count \d+ exceeds limit
   - only supports? (one|a single) image
   - too many images
+  - \b(max(imum)?|limit(ed)?|up to|more than|only)\b.{0,30}\b([1-9]\d*|one|single) images?\b
+  - \bimages?\b.{0,40}(exceeds? .{0,20}(limit|maximum)|limit (is|of|exceeded))
+  - multiple images .{0,20}not (supported|allowed)
 
 context-overflow:
   - maximum context length

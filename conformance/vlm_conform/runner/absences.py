@@ -41,12 +41,12 @@ def _missing_route(line: Line, parcel: Parcel, exchange: Exchange) -> str | None
     """Not every server says 404. Some answer any unknown route with 200, 401 or 500."""
     usable = exchange.answered and not exchange.reply.faults
     dialect = parcel.brief.dialect
-    if dialect == "chat" or usable or exchange.status in (None, 404) or line.has_spoken(dialect):
+    silent = exchange.ending in ("unreachable", "stalled")
+    if dialect == "chat" or usable or silent or exchange.status == 404 or line.has_spoken(dialect):
         return None
     prefix = "/v1" if exchange.path.startswith("/v1/") else ""
-    if (
-        line.client.fetch(prefix + _NO_SUCH_ROUTE, parcel.body, _ROUTE_PROBE_SECONDS).status
-        != exchange.status
-    ):
+    unknown = line.client.fetch(prefix + _NO_SUCH_ROUTE, parcel.body, _ROUTE_PROBE_SECONDS)
+    if (unknown.status, unknown.ending) != (exchange.status, exchange.ending):
         return None
-    return f"the server has no {exchange.path}: any unknown route gets HTTP {exchange.status} too"
+    answer = f"HTTP {exchange.status}" if exchange.status else "a closed connection"
+    return f"the server has no {exchange.path}: any unknown route gets {answer} too"

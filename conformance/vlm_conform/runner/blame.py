@@ -47,6 +47,10 @@ class Blame:
     def _check(self, hearing: Hearing) -> Checkup:
         bench = Bench(self.line(), self.cases[hearing.result.id])
         bench.content_key += f"/{self._count(f'checkups/{hearing.result.id}')}"
+        stalled = any(finding.kind is Kind.STALL for finding in hearing.result.findings)
+        if stalled and not bench.line.has_spoken("chat"):
+            # It has never answered, so another long wait would tell nothing.
+            return Checkup(usable=False)
         checkup = check_health(bench)
         hearing.result.requests += len(bench.attempts)
         return checkup

@@ -2,12 +2,13 @@
 
 import statistics
 from dataclasses import replace
-from typing import get_args
+from typing import Any, get_args
 
 from msgspec.structs import replace as replace_struct
 
 from vlm_conform.catalog.images import Colour, ImageSpec
 from vlm_conform.catalog.model import Script
+from vlm_conform.dialects.neutral import Reply
 from vlm_conform.judge.assessment import Finding
 from vlm_conform.judge.phrases import means
 from vlm_conform.judge.statistics import Tally
@@ -44,7 +45,7 @@ def calibrate(bench: Bench) -> Conclusion:
     if conclusion is None and _has_sight(tallies):
         conclusion = Conclusion(Verdict.PASS)
     elif conclusion is None and all(attempt.doubt for attempt in bench.attempts):
-        conclusion = Conclusion(Verdict.INCONCLUSIVE, str(bench.attempts[0].doubt))
+        conclusion = _without_any_answer(bench)
     elif conclusion is None:
         misses = [
             trial.miss
@@ -70,6 +71,17 @@ def calibrate(bench: Bench) -> Conclusion:
     return conclusion
 
 
+def _without_any_answer(bench: Bench) -> Conclusion:
+    """Thinking that runs out of tokens proves nothing, unless it loops on card after card."""
+    trials = (trial for call in bench.calls("case") for trial in call.assessment.trials)
+    loops = [trial.miss for trial in trials if trial.skill == "stays-coherent" and not trial.hit]
+    if len(loops) * 2 > len(bench.attempts):
+        return Conclusion(
+            Verdict.FAIL, findings=loops[:1], rate=Rate(len(loops), len(bench.attempts))
+        )
+    return Conclusion(Verdict.INCONCLUSIVE, str(bench.attempts[0].doubt))
+
+
 def refusal_of_the_run(bench: Bench) -> str | None:
     """Why the run's very first request shows that the key, model or route is wrong, if it does."""
     first = next(bench.calls("case"), None)
@@ -91,24 +103,40 @@ def refusal_of_the_run(bench: Bench) -> str | None:
 
 
 def _try(bench: Bench, image: ImageSpec) -> Attempt:
-    script = bench.case.script
+    """One card. If the token cap cuts the answer short, a new card gets more room."""
+    script, line = bench.case.script, bench.line
     plan = replace(bench.plan, script=Script(dict.fromkeys(script.images, image), script.rounds))
-    attempt = bench.attempt(plan)
-    line, reply = bench.line, attempt.calls[0].exchange.reply
-    capped = any(choice.finish == "length" for choice in reply.choices.values())
-    room = (
-        _THINKING_ROOM
-        if reply.is_thinking
-        else _CHATTY_ROOM
-        if capped and not attempt.findings
-        else 0
-    )
-    if room > line.abilities.thinking_room:
-        line.abilities = replace_struct(
-            line.abilities, thinks=reply.is_thinking, thinking_room=room
+    while True:
+        attempt = bench.attempt(plan)
+        exchange, known = attempt.calls[0].exchange, line.abilities
+        capped = not attempt.findings and any(
+            c.finish == "length" for c in exchange.reply.choices.values()
         )
-        return bench.attempt(plan) if capped and not attempt.findings else attempt
-    return attempt
+        thinks = known.thinks or exchange.reply.is_thinking
+        room = _THINKING_ROOM if thinks else max(known.thinking_room, _CHATTY_ROOM if capped else 0)
+        if capped and known.thinking_room == _CHATTY_ROOM and not _was_read(attempt):
+            # A template may have opened the thinking, which then shows only when it closes.
+            room = _THINKING_ROOM
+        line.abilities = replace_struct(known, thinks=thinks, thinking_room=room, **_speed(bench))
+        if not capped or room == known.thinking_room:
+            return attempt
+
+
+def _speed(bench: Bench) -> dict[str, Any]:
+    exchanges = [call.exchange for call in bench.calls("case") if call.exchange.answered]
+    # The first request may have loaded the model.
+    timed = exchanges[1:] or exchanges
+    if not timed:
+        return {}
+    return {
+        "request_seconds": max(exchange.seconds for exchange in timed),
+        "answer_tokens": int(statistics.median(_tokens(exchange.reply) for exchange in timed)),
+    }
+
+
+def _tokens(reply: Reply) -> int:
+    characters = sum(len(choice.text) + len(choice.reasoning) for choice in reply.choices.values())
+    return min(_THINKING_ROOM, max(8, reply.usage.completion or characters // 4))
 
 
 def _was_read(attempt: Attempt) -> bool:
@@ -153,13 +181,6 @@ def _has_sight(tallies: dict[ContentKind, Tally]) -> bool:
 
 
 def _record_abilities(bench: Bench, tallies: dict[ContentKind, Tally]) -> None:
-    exchanges = [call.exchange for call in bench.calls("case") if call.exchange.answered]
-    # The first request may have loaded the model.
-    timed = exchanges[1:] or exchanges
-    lengths = [
-        max(8, exchange.reply.usage.completion or len(exchange.reply.text) // 4)
-        for exchange in timed
-    ]
     auto: ContentKind = (
         "word" if tallies.get("word", Tally()).hits > tallies["number"].hits else "number"
     )
@@ -167,8 +188,6 @@ def _record_abilities(bench: Bench, tallies: dict[ContentKind, Tally]) -> None:
         bench.line.abilities,
         auto=auto,
         illegible=tuple(kind for kind, tally in tallies.items() if not _is_legible(kind, tally)),
-        flawless=not tallies[auto].misses,
-        request_seconds=max((exchange.seconds for exchange in timed), default=None),
-        answer_tokens=min(_THINKING_ROOM, int(statistics.median(lengths or [16]))),
+        misread_rate=(tallies[auto].misses + 1.5) / (tallies[auto].tries + 2),
     )
     bench.line.state.put("abilities", bench.line.abilities)

@@ -43,7 +43,9 @@ class Composer:
         options: dict[str, Any] = {"temperature": 0}
         if "max_completion_tokens" not in step.options:
             options["max_tokens"] = SHORT_ANSWER_TOKENS + self.abilities.thinking_room
-        options |= self.extra_body | step.options | ({"stop": [stop]} if stop else {})
+        options |= (
+            self.extra_body | self._with_room_to_think(step) | ({"stop": [stop]} if stop else {})
+        )
         options = {name: value for name, value in options.items() if value is not None}
         model = str(options.pop("model", self.profile.model))
         return Request(model, history + turns, options, step.stream, bare=step.prompt == "bare")
@@ -51,7 +53,7 @@ class Composer:
     def brief(self, step: Step, request: Request, dialect: str, *, optional: bool) -> Brief:
         assets = [media.asset for media in request.media()]
         contents = {name: self.studio.content(name) for name in step.expect.reads}
-        own_cap = step.options.get("max_completion_tokens", step.options.get("max_tokens", 0))
+        room = self.abilities.thinking_room if self.abilities.thinks else 0
         open_ended = not (step.expect.reads or step.expect.finish == "stop")
         overflows = any(part.filler == "overflow" for part in step.parts())
         return Brief(
@@ -62,7 +64,7 @@ class Composer:
             options=dict(request.options),
             cap=request.cap,
             long_answer=open_ended
-            and (not isinstance(own_cap, int) or own_cap > SHORT_ANSWER_TOKENS),
+            and (request.cap is None or request.cap - room > SHORT_ANSWER_TOKENS),
             model_thinks=self.abilities.thinks,
             dialect=dialect,
             may_decline=optional or step.expect.outcome == "answer-if-supported",
@@ -74,6 +76,16 @@ class Composer:
             if overflows and not self.profile.context_length
             else None,
         )
+
+    def _with_room_to_think(self, step: Step) -> dict[str, Any]:
+        """A step's own cap is for its answer, unless the cap itself is what it tests."""
+        if not self.abilities.thinks or step.expect.finish == "length":
+            return step.options
+        caps = {name: step.options.get(name) for name in ("max_tokens", "max_completion_tokens")}
+        room = self.abilities.thinking_room
+        return step.options | {
+            name: cap + room for name, cap in caps.items() if isinstance(cap, int)
+        }
 
     def _piece(self, part: str | Part) -> Piece:
         if isinstance(part, str):

@@ -8,8 +8,9 @@ from vlm_conform.judge.statistics import Tally, is_significant
 from vlm_conform.results.model import Rate
 from vlm_conform.runner.attempt import Attempt, Bench
 from vlm_conform.runner.conclusion import Conclusion, distinct
-from vlm_conform.runner.misses import Suspicion, dropped_image, suspicions
-from vlm_conform.runner.twins import never_reached_the_model, try_twin, up_to
+from vlm_conform.runner.misses import Suspicion, dropped_image, earlier_equal, suspicions
+from vlm_conform.runner.twins import try_twin, up_to
+from vlm_conform.runner.witnesses import never_reached_the_model
 from vlm_conform.vocabulary import Verdict
 
 # Hard evidence is tried this often in all, to tell a steady fault from a flaky one.
@@ -129,76 +130,85 @@ class _Inquiry:
         return Conclusion(Verdict.PASS, notes=notes if misses else [])
 
     def _weigh(self, suspicion: Suspicion, checks: int) -> Conclusion | None:
-        bench, trial, tally = self._bench, suspicion.trial, suspicion.tally
-        rate = Rate(tally.misses, tally.tries)
-        unproven = Conclusion(
-            Verdict.INCONCLUSIVE,
-            f"missed {tally.misses} of {tally.tries}, and the model may be why: "
-            f"{trial.miss.message}",
-            rate=rate,
-        )
+        """A verdict, or None if more tries are needed."""
+        bench, trial = self._bench, suspicion.trial
+        comparisons = self._cases_in_run * checks
         content = suspicion.call.brief.reads.get(trial.image)
         if trial.skill == "reads" and content and content.kind in bench.line.abilities.illegible:
             return Conclusion(
                 Verdict.INCONCLUSIVE, f"the model cannot read a plain {content.kind} card"
             )
-        if (
-            trial.skill in ("contains", "repeats")
-            or bench.case.spec.control != "plain"
-            or not self._is_fresh()
-        ):
-            if suspicion.pooled:
-                self._explained.add(suspicion.key)
-            elif tally.misses >= _MISSES_WITHOUT_A_TWIN or _has_spent(bench):
-                return self._without_a_twin(suspicion, rate) or unproven
-            return None
-        if tally.misses < 2:
-            return unproven if _has_spent(bench) else None
-        twin = self._twins[suspicion.key]
-        comparisons = self._cases_in_run * checks
-        while twin.tries < min(tally.tries, _MAX_TWIN_TRIES) and not _is_weak(twin):
-            if (hit := try_twin(bench, suspicion.call, trial)) is None or settled(bench):
-                return unproven
-            twin.add(hit)
-            if is_significant(tally, twin, comparisons):
+        # A retry of a fixed picture repeats the model's answer, and proves nothing new.
+        fresh = any(image.has_content for image in bench.case.script.images.values())
+        if trial.skill in ("contains", "repeats") or not fresh:
+            return self._without_a_twin(suspicion, comparisons)
+        if bench.case.spec.control == "plain":
+            twin = self._twins[suspicion.key]
+            if not self._catch_up(twin, suspicion, comparisons):
+                return _unproven(suspicion)
+            return self._against(twin, "its plain twin", suspicion, comparisons)
+        earlier = None if suspicion.pooled else earlier_equal(bench.made("case"), suspicion.call)
+        if earlier and not _is_weak(earlier):
+            return self._against(earlier, "an equal request before it", suspicion, comparisons)
+        return self._without_a_twin(suspicion, comparisons)
+
+    def _catch_up(self, twin: Tally, suspicion: Suspicion, comparisons: int) -> bool:
+        """Try the twin as often as the case, from its second miss on. False if it gets no
+        answer."""
+        tally = suspicion.tally
+        while tally.misses > 1 and twin.tries < min(tally.tries, _MAX_TWIN_TRIES):
+            if _is_weak(twin) or is_significant(tally, twin, comparisons):
                 break
-        unproven.control = control = Rate(twin.misses, twin.tries)
+            hit = try_twin(self._bench, suspicion.call, suspicion.trial)
+            if hit is None or settled(self._bench):
+                return False
+            twin.add(hit)
+        return True
+
+    def _against(
+        self, twin: Tally, name: str, suspicion: Suspicion, comparisons: int
+    ) -> Conclusion | None:
+        tally, miss = suspicion.tally, suspicion.trial.miss
+        conclusion = _unproven(suspicion)
+        conclusion.control = Rate(twin.misses, twin.tries) if twin.tries else None
+        twins_misses = f"{name} missed {twin.misses} of {twin.tries}"
         if is_significant(tally, twin, comparisons):
-            evidence = (
-                f"Missed {tally.misses} of {tally.tries} on fresh content; its plain twin "
-                f"missed {twin.misses} of {twin.tries}."
-            )
-            return Conclusion(
-                Verdict.FAIL,
-                findings=[Finding(trial.miss.kind, trial.miss.message, (evidence,))],
-                rate=rate,
-                control=control,
-            )
+            evidence = f"Missed {tally.misses} of {tally.tries} on fresh content; {twins_misses}."
+            finding = Finding(miss.kind, miss.message, (evidence,))
+            return replace(conclusion, verdict=Verdict.FAIL, reason="", findings=[finding])
         like_its_twin = tally.miss_rate <= twin.miss_rate + _SIMILAR_RATES
         if suspicion.pooled and tally.miss_rate < 0.5 and (like_its_twin or _is_weak(twin)):
             self._explained.add(suspicion.key)
-        elif _is_weak(twin):
-            unproven.reason = (
-                f"the model also missed {twin.misses} of {twin.tries} in the plain twin: "
-                f"{trial.miss.message}"
-            )
-            return unproven
-        elif _has_spent(bench):
-            return unproven
-        return None
+            return None
+        if _is_weak(twin):
+            return replace(conclusion, reason=f"{twins_misses} too: {miss.message}")
+        return conclusion if _has_spent(self._bench) else None
 
-    def _is_fresh(self) -> bool:
-        """A retry of a fixed picture repeats the model's answer, and proves nothing new."""
-        return any(image.has_content for image in self._bench.case.script.images.values())
-
-    def _without_a_twin(self, suspicion: Suspicion, rate: Rate) -> Conclusion | None:
+    def _without_a_twin(self, suspicion: Suspicion, comparisons: int) -> Conclusion | None:
+        bench, trial = self._bench, suspicion.trial
+        if suspicion.pooled:
+            self._explained.add(suspicion.key)
+            return None
+        if suspicion.tally.misses < _MISSES_WITHOUT_A_TWIN:
+            return _unproven(suspicion) if _has_spent(bench) else None
         finding: Finding | None = None
-        if suspicion.trial.skill in ("contains", "repeats"):
+        if trial.skill in ("contains", "repeats"):
             # The case's author vouches for `contains`, and no model is too weak to repeat itself.
-            finding = suspicion.trial.miss
-        elif suspicion.trial.skill == "reads" and self._bench.case.spec.control == "tokens":
-            finding = never_reached_the_model(self._bench, suspicion.call, suspicion.trial)
-        return Conclusion(Verdict.FAIL, findings=[finding], rate=rate) if finding else None
+            finding = trial.miss
+        elif trial.skill == "reads" and bench.case.spec.control == "tokens":
+            finding = never_reached_the_model(bench, suspicion.call, trial, comparisons)
+        unproven = _unproven(suspicion)
+        return (
+            Conclusion(Verdict.FAIL, findings=[finding], rate=unproven.rate)
+            if finding
+            else unproven
+        )
+
+
+def _unproven(suspicion: Suspicion) -> Conclusion:
+    rate = Rate(suspicion.tally.misses, suspicion.tally.tries)
+    reason = f"missed {rate.failed} of {rate.tries}, and the model may be why"
+    return Conclusion(Verdict.INCONCLUSIVE, f"{reason}: {suspicion.trial.miss.message}", rate=rate)
 
 
 def _is_weak(twin: Tally) -> bool:

@@ -20,8 +20,8 @@ class Abilities(Struct, frozen=True, kw_only=True):
 
     auto: ContentKind = "number"
     illegible: tuple[ContentKind, ...] = ()
-    flawless: bool = False
-    """No plain card was misread."""
+    misread_rate: float = 1.0
+    """Of plain cards, erring on the high side."""
     request_seconds: float | None = None
     answer_tokens: int = 16
     thinks: bool = False

@@ -11,13 +11,15 @@ from vlm_conform.vocabulary import Kind
 
 # A supervisor may be restarting the server; --wait allows it longer.
 _COMEBACK_SECONDS = 5.0
-_POLL_SECONDS = 0.5
+_POLL_SECONDS = 0.25
 # A server may still be working on a request that we gave up.
 _LEEWAY = 2
-# One bad answer may be a fault that strikes now and then; this many in a row is a broken server.
-_BAD_ANSWERS = 4
-# Even a model that misreads one card in three misses this many in a row once in 60,000 checks.
-_MISREADS = 10
+# A fault that strikes even every second request does not strike this many in a row.
+_BAD_ANSWERS = 14
+_DROPS = 8
+# How unlikely a streak of misreads must be, for this model, before the server is called blind.
+_BLIND_BY_CHANCE = 1e-6
+_USABLE_MISREAD_RATE = 0.5
 
 
 @dataclass
@@ -33,6 +35,7 @@ def check_health(bench: Bench) -> Checkup:
     line = bench.line
     sighted = line.state.get("sighted", bool)
     worked_before = line.has_spoken("chat") if sighted is None else sighted
+    rate = line.abilities.misread_rate
     harm: Finding | None = None
     strangers: list[Finding] = []
     bad = misread = stalls = 0
@@ -47,7 +50,7 @@ def check_health(bench: Bench) -> Checkup:
             if attempt.unjudged and not attempt.grave:
                 return Checkup(True, harm, strangers)
             bad += 1
-            if exchange.ending == "unreachable" or bad > 1:
+            if exchange.ending == "unreachable" or bad >= _DROPS:
                 harm = Finding(Kind.CRASH, "the server died", (_symptom(attempt),))
             if harm and time.monotonic() >= give_up_at:
                 return Checkup(False, harm, strangers)
@@ -63,15 +66,19 @@ def check_health(bench: Bench) -> Checkup:
         elif attempt.findings and worked_before:
             bad += 1
             if bad >= _BAD_ANSWERS:
-                kind = Kind.WRONG_IMAGE if strangers else Kind.CRASH
+                symptom = attempt.findings[0].kind
+                # A server that answers nothing but errors is as good as dead.
+                kind = Kind.CRASH if symptom is Kind.HTTP_ERROR else symptom
                 message = "the server is left broken: plain image requests now fail"
                 return Checkup(False, Finding(kind, message, (_symptom(attempt),)), strangers)
-        elif worked_before and line.abilities.flawless and _misses(attempt):
+        elif worked_before and rate <= _USABLE_MISREAD_RATE and _misses(attempt):
             misread += 1
-            if misread >= _MISREADS:
-                message = f"the server is left blind: it misread the next {misread} plain cards"
+            if rate**misread < _BLIND_BY_CHANCE:
+                message = (
+                    f"the server has gone blind, here or earlier: {misread} plain cards misread"
+                )
                 return Checkup(
-                    False, Finding(Kind.CRASH, message, (_misses(attempt)[0],)), strangers
+                    False, Finding(Kind.MISREAD, message, (_misses(attempt)[0],)), strangers
                 )
         else:
             return Checkup(True, harm, strangers)

@@ -82,8 +82,10 @@ def hear(line: Line, case: Case, cases_in_run: int, *, again: int = 0) -> Hearin
         or case.spec.destructive
         or any(exchange.ending == "cut" for exchange in exchanges)
     )
+    # A twin that is missed too means a weak model, or a server that has gone blind.
+    twin_missed = result.verdict is Verdict.INCONCLUSIVE and result.control is not None
     needs_checkup = bool(exchanges) and (
-        failed or grave or (risky and result.verdict is not Verdict.BLOCKED)
+        failed or grave or twin_missed or (risky and result.verdict is not Verdict.BLOCKED)
     )
     if needs_checkup:
         record_requests(bench)

@@ -1,10 +1,7 @@
 """A worker's line to the server: encodes a request, paces it and sends it."""
 
-import email.utils
 import os
-import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,9 +22,8 @@ from vlm_conform.settings import Settings
 from vlm_conform.transport.client import Client, wire_bytes
 from vlm_conform.transport.endpoint import parse_endpoint
 from vlm_conform.transport.exchange import Exchange
+from vlm_conform.transport.throttling import patiently
 
-MAX_THROTTLED_SECONDS = 60.0
-_MAX_THROTTLED_TRIES = 8
 # Where the client ends an answer that has no cap: about 300 tokens, besides any thinking.
 _UNCAPPED_CHARACTERS = 1200
 _CHARACTERS_A_TOKEN = 8
@@ -89,20 +85,13 @@ class Line:
         measured = self.abilities.request_seconds is not None and not cold
         first, gap, total = (limit * (leeway if adaptive and measured else 1) for limit in limits)
         numbers = tuple(text for text in parcel.brief.shown if text.isdigit())
-        waited = 0.0
-        for tries in range(1, _MAX_THROTTLED_TRIES + 1):
+        patience = Patience(self.state, self.gauge, first, gap, total, adaptive)
+
+        def send_once() -> Exchange:
             self.state.record(parcel.origin, numbers, first)
-            patience = Patience(self.state, self.gauge, first, gap, total, adaptive)
-            exchange = self._exchange(parcel, patience)
-            pause = _retry_after(exchange, tries) if is_throttled(exchange) else None
-            if (
-                pause is None
-                or waited + pause > MAX_THROTTLED_SECONDS
-                or tries == _MAX_THROTTLED_TRIES
-            ):
-                break
-            time.sleep(pause)
-            waited += pause
+            return self._exchange(parcel, patience)
+
+        exchange = patiently(send_once, is_throttled)
         if cold:
             self.state.put(warm_key, True)
         dialect = parcel.brief.dialect
@@ -165,14 +154,3 @@ class Line:
             case {"prompt": str(prompt)}:
                 return prompt
         return None
-
-
-def _retry_after(exchange: Exchange, tries: int) -> float:
-    given = exchange.headers.get("retry-after", "")
-    with suppress(ValueError):
-        return max(0.0, float(exchange.headers.get("retry-after-ms", "")) / 1000)
-    with suppress(ValueError):
-        return max(0.0, float(given))
-    with suppress(ValueError, OverflowError):
-        return max(0.0, email.utils.parsedate_to_datetime(given).timestamp() - time.time())
-    return float(2 ** (tries - 2))

@@ -1,7 +1,7 @@
 """Counts the checks that a weak model can miss, over all tries of a case."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from vlm_conform.judge.assessment import Finding, Skill, Trial
@@ -80,6 +80,25 @@ def _worst_of_choices(call: Call) -> Iterable[Trial]:
     return {(trial.skill, trial.image): trial for trial in ordered}.values()
 
 
+def _shape(call: Call) -> object:
+    """Equal for requests that differ at most in what their cards show."""
+    specs = (media.asset.spec for media in call.request.media())
+    return (call.brief.dialect, call.brief.prompt, *specs)
+
+
+def earlier_equal(attempts: Sequence[Attempt], missed: Call) -> Tally | None:
+    """How an earlier request of the same shape fares. It asks just as much of the model."""
+    calls = next(attempt.calls for attempt in attempts if any(missed is c for c in attempt.calls))
+    equals = (c for c in calls if c.round < missed.round and _shape(c) == _shape(missed))
+    if (first := next(equals, None)) is None:
+        return None
+    tally = Tally()
+    for call in (call for attempt in attempts for call in attempt.calls):
+        if call.number == first.number:
+            tally.add(call.assessment.clean)
+    return tally
+
+
 def dropped_image(attempts: Iterable[Attempt]) -> Finding | None:
     """Hard evidence: a miss with far fewer prompt tokens than every hit on a request of the
     same shape."""
@@ -87,11 +106,7 @@ def dropped_image(attempts: Iterable[Attempt]) -> Finding | None:
     misses: list[tuple[object, int, Trial]] = []
     for call in (call for attempt in attempts for call in attempt.calls):
         tokens = call.exchange.reply.usage.prompt
-        shape: object = (
-            call.brief.dialect,
-            call.brief.prompt,
-            *(media.asset.spec for media in call.request.media()),
-        )
+        shape = _shape(call)
         for trial in call.assessment.trials:
             if trial.skill == "reads" and tokens:
                 hits[shape].append(tokens) if trial.hit else misses.append((shape, tokens, trial))

@@ -62,7 +62,7 @@ class Patience:
         return Deadlines(self.first, self.gap, self.total, self._grace)
 
     def _grace(self) -> float:
-        if self.adaptive and not self._queue_allowed_for:
+        if not self._queue_allowed_for:
             self._queue_allowed_for = True
             if queued := self._our_own_queue():
                 return queued
@@ -99,16 +99,18 @@ def time_limits(
 ) -> tuple[float, float, float]:
     """Seconds for the first token, a gap, and the whole. `company` is sent at the same moment."""
     if stall_timeout:
-        first = stall_timeout * (_FIRST_REQUEST_FACTOR if cold else 1)
+        # A server with one slot makes progress on each of the others first.
+        first = stall_timeout * ((_FIRST_REQUEST_FACTOR if cold else 1) + len(company))
         return first, stall_timeout, first + stall_timeout * _tokens(request)
     if cold or abilities.request_seconds is None:
         first = _FIRST_REQUEST_SECONDS if cold else _UNMEASURED_SECONDS
         return first, _UNMEASURED_SECONDS, first + _UNMEASURED_SECONDS * 4
     card = abilities.request_seconds * _MARGIN
+    # As if the whole of a calibration request had gone on its answer: an upper bound.
+    token = abilities.request_seconds / abilities.answer_tokens
 
     def writing(one: Request) -> float:
-        # As if the whole of a calibration request had gone on its answer: an upper bound.
-        return abilities.request_seconds * _tokens(one) / abilities.answer_tokens  # type: ignore[operator]
+        return token * _tokens(one)
 
     # A server with one slot finishes each of the others first.
     queue = sum(card * weight(other) + writing(other) for other in company)

@@ -26,6 +26,8 @@ from vlm_conform.settings import Settings
 from vlm_conform.text import counted
 from vlm_conform.vocabulary import Verdict
 
+_NOTABLE_RETRIES = 0.1
+
 
 class Run:
     """Building one checks all input, and sends nothing."""
@@ -148,6 +150,13 @@ class Run:
         notes = [describe_failing_images(cases)]
         if self._supervisor and self._supervisor.restarts:
             notes.append(f"The server was restarted {counted(self._supervisor.restarts, 'time')}.")
+        passed = [case for case in cases if case.verdict is Verdict.PASS and not case.measurements]
+        retried = sum(not all(exchange.ok for exchange in case.exchanges) for case in passed)
+        if retried > max(2, len(passed) * _NOTABLE_RETRIES):
+            notes.append(
+                f"{retried} of {len(passed)} passes needed a second try. "
+                "Either the model is weak, or the server spoils an image now and then."
+            )
         evidence = [case.cache for case in cases if case.cache]
         if evidence and not any(cache.active for cache in evidence):
             notes.append(

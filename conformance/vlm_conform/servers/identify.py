@@ -15,6 +15,7 @@ from vlm_conform.text import excerpt, suggestion, well_formed
 from vlm_conform.transport.body import parse_json
 from vlm_conform.transport.client import Client
 from vlm_conform.transport.exchange import Exchange
+from vlm_conform.transport.throttling import patiently
 
 UNKNOWN = "unknown"
 _STARTING = (502, 503)
@@ -53,7 +54,7 @@ def wait_until_up(
     """The reply of /v1/models. `check` may raise to stop the wait."""
     deadline = time.monotonic() + seconds
     while True:
-        exchange = client.fetch("/v1/models", seconds=_LISTING_SECONDS)
+        exchange = patiently(lambda: client.fetch("/v1/models", seconds=_LISTING_SECONDS))
         if exchange.ending == "complete" and exchange.status not in _STARTING:
             return exchange
         check()

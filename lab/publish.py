@@ -1,0 +1,45 @@
+"""Copies results into `reports/published/` without this machine's paths, and redraws the matrix.
+
+`python -m lab.publish [NAME=RESULTS ...]`. With no argument it only redraws.
+"""
+
+import re
+import sys
+from pathlib import Path
+
+import msgspec
+
+from vlm_conform.cli import cli
+from vlm_conform.results.model import Results
+from vlm_conform.results.storage import load_results, save_results
+from vlm_conform.vocabulary import Verdict
+
+PUBLISHED = Path(__file__).resolve().parent.parent / "reports" / "published"
+# The folders of an absolute path; the file's name is the part that tells something.
+_FOLDERS = re.compile(r"(?<![\w/:.])/(?:root|home|Users|tmp|opt|var|usr|work)/(?:[\w.+@-]+/)*")
+
+
+def publishable(results: Results, name: str) -> Results:
+    # Some builds do not tell their version; the lab knows what it installed.
+    results.server.version = results.server.version or name.partition("-")[2]
+    for case in results.cases:
+        # It points into `artifacts/`, which is not published.
+        case.reproduction = None
+        if case.verdict is Verdict.PASS:
+            case.exchanges = case.exchanges[:1]
+            for image in (image for exchange in case.exchanges for image in exchange.images):
+                image.thumbnail = None
+    text = _FOLDERS.sub(".../", msgspec.json.encode(results).decode())
+    return msgspec.json.decode(text, type=Results)
+
+
+def main(arguments: list[str]) -> None:
+    for name, _, source in (argument.partition("=") for argument in arguments):
+        save_results(publishable(load_results(Path(source)), name), PUBLISHED / f"{name}.json")
+    saved = [str(path) for path in sorted(PUBLISHED.glob("*.json"))]
+    pages = ["-o", str(PUBLISHED / "matrix.html"), "--markdown", str(PUBLISHED / "matrix.md")]
+    cli.main(["report", *saved, *pages], standalone_mode=False)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
