@@ -40,16 +40,16 @@ def one_tile_weights(model: str) -> Path:
     return cached(f"one-tile/{model}", build)
 
 
-def gguf(model: str) -> tuple[Path, Path]:
-    """The language model and its projector, in 16-bit floats."""
+def gguf(model: str, precision: str = "f16") -> tuple[Path, Path]:
+    """The language model and its projector."""
 
     def build(folder: Path) -> None:
         python = builds.gguf_converter() / "bin" / "python"
         script = builds.conda_llama_cpp("5649") / "bin" / "convert_hf_to_gguf.py"
         folder.mkdir()
-        convert = (python, script, weights(model), "--outtype", "f16", "--outfile")
+        convert = (python, script, weights(model), "--outtype", precision, "--outfile")
         run(*convert, folder / f"{model}.gguf")
         run(*convert, folder / "mmproj.gguf", "--mmproj")
 
-    folder = cached(f"gguf/{model}", build)
+    folder = cached(f"gguf/{model}-{precision}", build)
     return folder / f"{model}.gguf", next(folder.glob("mmproj*.gguf"))

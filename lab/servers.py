@@ -76,8 +76,8 @@ def _transformers(model: str, port: int) -> Start:
     )
 
 
-def _llama_cpp(install: Callable[[], Path], model: str, port: int) -> Start:
-    language_model, projector = models.gguf(model)
+def _llama_cpp(install: Callable[[], Path], precision: str, model: str, port: int) -> Start:
+    language_model, projector = models.gguf(model, precision)
     return Start(
         [
             *(install() / "bin" / "llama-server", "-m", language_model, "--mmproj", projector),
@@ -132,9 +132,10 @@ def _wait_for_port(port: int) -> None:
 SERVERS: dict[str, Callable[[str, int], Start]] = {
     "vllm": _vllm,
     "transformers": _transformers,
-    "llama.cpp-b8646": partial(_llama_cpp, partial(builds.conda_llama_cpp, "8646")),
-    "llama.cpp-b9222": partial(_llama_cpp, partial(builds.conda_llama_cpp, "9222")),
-    "llama.cpp-f5e6915": partial(_llama_cpp, builds.compiled_llama_cpp),
+    # conda-forge's builds use SSE3 only, where 16-bit floats are three times slower.
+    "llama.cpp-b8646": partial(_llama_cpp, partial(builds.conda_llama_cpp, "8646"), "f32"),
+    "llama.cpp-b9222": partial(_llama_cpp, partial(builds.conda_llama_cpp, "9222"), "f32"),
+    "llama.cpp-f5e6915": partial(_llama_cpp, builds.compiled_llama_cpp, "f16"),
     "ollama-0.9.6": partial(_ollama, "0.9.6"),
     "ollama-0.24.0": partial(_ollama, "0.24.0"),
 }
