@@ -49,6 +49,7 @@ TEXTS: dict[str, Piece] = {
     "similar lines": lambda draw: f"- A {_name(draw)} car is parked on the left of the street.\n",
     "short lines": lambda draw: f"{draw.randrange(100)}\n",
     "unknown language": lambda draw: _name(draw) + draw.choice((" ", " ", ", ")),
+    "near soup": lambda draw: f"the {draw.choice(_NOUNS)} {_name(draw).title()} , a {_name(draw)} ",
     "table": lambda draw: f"| {draw.randrange(10**6)} " + "| 0 " * 9 + "|\n",
     "base64": lambda draw: base64.b64encode(draw.randbytes(30)).decode(),
     "Chinese": lambda draw: draw.choice(
@@ -105,14 +106,22 @@ def speed(megabytes: float, folder: Path | None) -> bool:
     return met
 
 
+def _flagged(rows: list[dict[str, str]]) -> str:
+    shares = []
+    for label in ("garbage", "healthy", "unclear"):
+        if labelled := [row for row in rows if row["label"] == label]:
+            found = (find_garbage(row["text"], prompt=row.get("prompt", "")) for row in labelled)
+            shares.append(f"{sum(map(bool, found))} of {len(labelled)} {label}")
+    return ", ".join(shares)
+
+
 def accuracy(folder: Path | None) -> None:
     for path in sorted(CORPORA.glob("*.jsonl")):
-        shares = []
-        for label in ("garbage", "healthy", "unclear"):
-            if rows := [row for row in _corpus(path) if row["label"] == label]:
-                found = (find_garbage(row["text"], prompt=row.get("prompt", "")) for row in rows)
-                shares.append(f"{sum(map(bool, found))} of {len(rows)} {label}")
-        print(f"{path.name}: flagged {', '.join(shares)}")
+        rows = _corpus(path)
+        distinct = [row for row in rows if "repeat" not in row]
+        print(f"{path.name}: flagged {_flagged(distinct)}")
+        if len(distinct) < len(rows):
+            print(f"{path.name} with its repeats: flagged {_flagged(rows)}")
     if folder:
         answers = _answers(folder)
         flagged = sum(bool(find_garbage(answer)) for answer in answers)

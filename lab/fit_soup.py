@@ -18,7 +18,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from vlm_conform.judge.garbage.layout import prose_spans
-from vlm_conform.judge.garbage.leaks import find_leaks
 from vlm_conform.judge.garbage.lexicon import entries
 from vlm_conform.judge.garbage.repeats import find_repeats
 from vlm_conform.judge.garbage.signals import AGAINST, Signals, english_signals, surface_signals
@@ -29,12 +28,12 @@ numpy: Any = importlib.import_module("numpy")
 
 CORPORA = Path(__file__).resolve().parent.parent / "tests" / "garbage" / "data"
 # What a mistake on each sort of text costs, where a missed soup costs 1.
-HARD_CASE, FOUND_TEXT, LEAKY_SOUP = 3.0, 0.4, 0.5
+HARD_CASE, FOUND_TEXT = 4.0, 0.4
 MESSAGES_A_LANGUAGE, CATALOGS_A_LANGUAGE = 90, 5
 LENGTHS = range(50, 600)
 FEWEST_KEYWORDS, MOST_KEYWORDS = 10, 24
 # Keeps weights small where few examples speak for them.
-RIDGE = 0.02
+RIDGE = 0.03
 FREE_STEPS, SIGNED_STEPS, SIGNED_PACE = 8, 24, 0.6
 
 
@@ -45,13 +44,16 @@ class Example(NamedTuple):
 
 
 def examples(text: str, *, is_soup: bool, cost: float) -> list[Example]:
+    spans = list(passage_spans(text, prose_spans(text)))
+    # Every window of a healthy text must pass, but a soup need only be caught once.
+    if is_soup:
+        spans = sorted(spans, key=lambda span: span[0] - span[1])[:1]
     found = []
-    for left, right in passage_spans(text, prose_spans(text)):
+    for left, right in spans:
         if passage := read_passage(text[left:right]):
             surface = surface_signals(passage.text)
-            found.append(surface | english_signals(passage.text, surface))
-    # A soup need only be caught once, but every window of a healthy text must pass.
-    return [Example(signals, is_soup, cost / len(found) if is_soup else cost) for signals in found]
+            found.append(Example(surface | english_signals(passage.text, surface), is_soup, cost))
+    return found
 
 
 def labelled(without: Collection[str]) -> Iterator[Example]:
@@ -64,8 +66,7 @@ def labelled(without: Collection[str]) -> Iterator[Example]:
                 if row["label"] == "healthy":
                     yield from examples(text, is_soup=False, cost=HARD_CASE)
                 elif row["label"] == "garbage" and path.stem.startswith("model") and not repeats:
-                    cost = LEAKY_SOUP if any(find_leaks(text, "")) else 1
-                    yield from examples(text, is_soup=True, cost=cost)
+                    yield from examples(text, is_soup=True, cost=1)
 
 
 def translations(locales: Path, draw: random.Random) -> Iterator[str]:
@@ -82,7 +83,8 @@ def translations(locales: Path, draw: random.Random) -> Iterator[str]:
         messages = [
             message
             for message in messages
-            if len(message) in LENGTHS and not any(m in message for m in ("%", "--", "\x1b", "MIME"))
+            if len(message) in LENGTHS
+            and not any(m in message for m in ("%", "--", "\x1b", "MIME"))
         ]
         yield from draw.sample(messages, min(len(messages), MESSAGES_A_LANGUAGE))
 

@@ -83,5 +83,23 @@ def test_importing_the_package_loads_no_detector():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
 
 
+@pytest.mark.parametrize(
+    ("text", "loads"),
+    [(START, False), ("DRAGON 4821", False), ("ampedights insteadRepid side formss the of", True)],
+)
+def test_only_suspicious_text_loads_the_word_lists(text, loads):
+    code = (
+        "import sys; from vlm_conform import find_garbage; opened = []\n"
+        "sys.addaudithook(lambda event, args: event == 'open' and opened.append(str(args[0])))\n"
+        "find_garbage(sys.argv[1]); print(any('symspellpy' in path for path in opened))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code, text], text=True) == f"{loads}\n"
+
+
+@pytest.mark.parametrize("text", ["[CLS] a red barn", "a red barn [SEP]", "a red [UNK] by a field"])
+def test_a_bert_token_that_is_no_noun_is_a_leak(text):
+    assert [garbage.pattern for garbage in find_garbage(text)] == ["leak"]
+
+
 def test_an_unknown_name_is_an_attribute_error():
     assert not hasattr(vlm_conform, "find_rubbish")

@@ -33,6 +33,7 @@ DIGIT = Limits(14, 15, 40)
 DIGITS = Limits(7, 8, 20)
 ROUND_NUMBER = Limits(28, 28, 128)  # A googol has 100 zeros, and fractions recur.
 NUMBERS = Limits(8, 12, 64)
+BULLETS = Limits(12, 14, 64)  # A list still to be filled in, or a column of a plot.
 BLANK_LINE = Limits(12, 14, 28)
 SPACE = Limits(16, 40, 300)  # Columns are padded, but not past the widest page.
 ORNAMENT = Limits(16, 24, 300)
@@ -111,6 +112,8 @@ def limits_for(text: str, run: Run) -> Limits:
 
 def _drawn_limits(text: str, run: Run, before: str) -> Limits:
     if "\n" in run.unit:
+        if run.unit.strip() in ("*", "•"):
+            return BULLETS
         return ROW if len(run.unit.strip()) > 3 or "|" in run.unit else NUMBERS
     if "|" in before or ("|" in run.unit and not before.strip()):
         return CELL if len(run.unit) > 1 else RULE

@@ -19,6 +19,8 @@ _QUOTES = frozenset({"``", '""', "''", "“”", "‘’", "«»", "「」"})
 _CODE = re.compile(r"```[^`]+```|`[^`\n]{1,200}`")
 _NAMED_BEFORE = re.compile(r"(?:token|placeholder|marker|tag|string|literal)s? \Z")
 _NAMED_AFTER = re.compile(r" (?:token|placeholder|marker|tag)s?\b")
+# Prose about BERT uses these as nouns. Leaked, they open or close the answer instead.
+_AS_A_NOUN = re.compile(r"(?<=[\w,] )\[(?:CLS|SEP|MASK)\](?= [a-z]|[.,;)])")
 _GLUED_MARK = re.compile(r"[ĠĊ](?:(?<=[a-z.,:!?][ĠĊ])|[ĠĊ])|▁(?=[^\W\d_])")
 _OPENING_MARK = re.compile(r"Ġ[A-Za-z]")
 _MALTESE = re.compile("[ġċħżĦŻ]|[lrstxzdn]-[ĠĊ]")
@@ -66,7 +68,9 @@ def _is_named(text: str, found: re.Match[str]) -> bool:
     before = text[max(0, found.start() - _NAME_REACH) : found.start()]
     opens_quotation = found[0].endswith(":") and before.endswith((' "', " '", "“"))
     return opens_quotation or bool(
-        _NAMED_BEFORE.search(before) or _NAMED_AFTER.match(text, found.end())
+        _NAMED_BEFORE.search(before)
+        or _NAMED_AFTER.match(text, found.end())
+        or _AS_A_NOUN.match(text, found.start())
     )
 
 

@@ -33,6 +33,8 @@ _FLOODING_WORDS = 3
 _VERSE_WORDS = 3
 # A verse may build a line up once or twice. These are lines, and characters between them.
 _FALSE_STARTS, _FALSE_START_GAP = 3, 80
+# It does so from a clause or a cry ("Hold on"), and not from a bare subject ("The sky").
+_FALSE_SUBJECTS, _ARTICLES = 2, ("The ", "A ", "An ")
 # The mean length of marks ("X O X") and of notes ("do re mi") is under these.
 _MARK, _SYLLABLE = 1.5, 2.4
 
@@ -46,6 +48,8 @@ _ITEM = re.compile(r"[.!?。！？।:;]\s*\S|\d|^\s*[-*•]", re.MULTILINE)
 _FALSE_START = re.compile(r"^([^\W\d]+ [^\W\d][\w .]{0,40})\n(?=\1(?:$|( \w)))", re.MULTILINE)
 _NUMBER = re.compile(r"\d{1,18}")
 _TERM = re.compile(rf"[{SPACELESS}]|[^\s\d!-/:-@\[-`{{-~，。、！？\u2190-\u2bff{SPACELESS}]+")
+# Thai, Lao, Burmese and Khmer have so few letters that it takes three to stand for a word.
+_UNSPACED_TERM = re.compile("(?=([\\u0e00-\\u0eff\\u1000-\\u109f\\u1780-\\u17ff]{3}))")
 _SEPARATOR = re.compile(r"[,;:\n，、|/]|\d+")
 
 
@@ -86,7 +90,8 @@ def _false_starts(text: str, start: int, end: int) -> Iterator[Garbage]:
     starts: list[re.Match[str]] = []
     for found in chain(_FALSE_START.finditer(text, start, end), [None]):
         if starts and (found is None or found.start() - starts[-1].end() > _FALSE_START_GAP):
-            if len(starts) >= _FALSE_STARTS and any(again[2] for again in starts):
+            needed = _FALSE_SUBJECTS if starts[0][1].startswith(_ARTICLES) else _FALSE_STARTS
+            if len(starts) >= needed and any(again[2] for again in starts):
                 message = f"{quote(starts[0][1])} begins again and again"
                 yield Garbage("loop", message, starts[0].start(), starts[-1].end())
             starts = []
@@ -194,7 +199,9 @@ def _is_cut_off(text: str, streak: list[_Echo]) -> bool:
 def _circling_words(text: str, start: int, end: int) -> Iterator[Garbage]:
     for left, right in windows(start, end, _WINDOW):
         passage = text[left:right]
-        terms = _TERM.findall(passage.casefold())
+        terms = _UNSPACED_TERM.findall(passage)
+        if len(terms) < _FEWEST_WORDS:
+            terms = _TERM.findall(passage.casefold())
         different = len(set(terms))
         if len(terms) < _FEWEST_WORDS or different > _CIRCLING_SHARE * len(terms):
             continue
@@ -219,7 +226,8 @@ def _has_items(passage: str) -> bool:
     is_verse = (
         bool(lines) and min(len(line.split()) or _VERSE_WORDS for line in lines) >= _VERSE_WORDS
     )
-    return is_verse or bool(_ITEM.search(passage)) or ("," in passage and bool(lines))
+    is_sentence = passage.rstrip().endswith(tuple(_STOPS)) or bool(_ITEM.search(passage))
+    return is_verse or is_sentence or ("," in passage and bool(lines))
 
 
 def _is_tune(passage: str, terms: list[str]) -> bool:

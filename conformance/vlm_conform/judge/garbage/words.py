@@ -1,34 +1,34 @@
 """Soup that shows in the words: text with no loop in it, and no grammar either."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
+from vlm_conform.judge.garbage.clashes import count_clashes
 from vlm_conform.judge.garbage.finding import Garbage, quote
-from vlm_conform.judge.garbage.flaws import count_clashes
 from vlm_conform.judge.garbage.layout import windows
 from vlm_conform.judge.garbage.lexicon import entries
-from vlm_conform.judge.garbage.salad import Passage, name_salad
+from vlm_conform.judge.garbage.score import is_soup
 from vlm_conform.judge.garbage.symbols import name_symbol_soup, stray_marks
 
 # About 40 words: enough to judge, and little enough to find a late collapse.
 _WINDOW = 260
 _SHORTEST = 30
 _FEWEST_WORDS, _FEWEST_FILLERS, _FEWEST_PIECES = 8, 6, 3
+# Too few letters to score.
+_FEWEST_LETTERS = 20
 
 # The share of function words ("filler"). Prose lies between the first two.
 _PROSE_FILLER, _DENSE_FILLER, _ONLY_FILLER = 0.26, 0.72, 0.92
-_MOSTLY_FILLER, _ONLY_FILLER_WORDS = 0.65, 22
+_ONLY_FILLER_WORDS = 22
 # Notes, marks and variables are single letters, of which some are function words.
 _LETTERS_A_WORD = 1.5
 # Function words that cannot stand side by side. A slip of the pen makes one.
 _CLASHES, _CLASH_SHARE = 3, 0.11
-# No word but an article makes up this much of a sentence.
-_STUCK_WORD_SHARE = 0.2
+# A window of prose has more different words than this, as a share of all.
+_PROSE_DISTINCT = 0.5
 
 _FRAGMENTS, _FRAGMENT_SHARE, _FRAGMENT_PAUSES = 3, 0.2, 0.45
-# Marks attached to nothing. Tokenized or typeset text has one sort throughout.
-_DEBRIS_MARKS, _DEBRIS_SORTS, _DEBRIS_FILLER, _DEBRIS_DISTINCT = 5, 2, 0.55, 0.5
 _UNPRONOUNCEABLE_SHARE = 0.4
 # A list names each thing once. Chance repeats.
 _DISTINCT_SHARE = 0.75
@@ -48,19 +48,33 @@ _SPACELESS_PAUSE = re.compile("[，。、 ]")
 # Well-formed prose has none of these.
 _SUSPECT = re.compile(
     r"[A-Z!-/:-@\ufffd](?:(?<=[a-z]{3}[A-Z])|(?<= [,.;])|(?<=[!-/:-@]{6})|(?<=\ufffd)"
-    r"|(?<= (?:the|and)[.,])|(?<= of[.,])|(?<=[a-z]-)\s|(?<=[a-z]\.)[a-z]{2})"
+    r"|(?<= (?:the|and)[.,])|(?<= of[.,])|(?<=[a-z]-)\s|(?<=[a-z]\.) ?[a-z]{2}"
+    r"|(?<= [\"'(]) )"
 )
-_MIDWAY = re.compile(r"\s*(?:[!,.;:?)]+|\d*)[a-z]{2}|\s*[,;.?!]")
-_DEBRIS = re.compile(
-    r"(?<= )[\"'](?= )|\((?=,)|(?<=\(),|(?<=[a-z])-(?=[\s:,])|(?<=-)[:,]|^[:,]"
-    r"|(?<=[-,] )-(?= )|'s(?<=(?: by|hey|and)'s)|\((?= [^()]*$)",
-    re.MULTILINE,
-)
-# A word that needs another after it, and is followed by a stop or a comma.
-_DANGLING = re.compile(r"\b(?:[Tt]he|an?|of|and|to|in|with|for)([.,])(?= )")
+_MIDWAY = re.compile(r"\s*(?:[!,.;:?)]+|\d*)[a-z]{2}|\s*[,;.?!:]")
+
+
+class Passage(NamedTuple):
+    text: str
+    """With a bullet in place of whatever obeys no grammar."""
+    words: list[str]
+    filler: float
+    """Function words, as a share of the words."""
+    pauses: float
+    """Punctuation, line ends and numbers, for each word."""
+    clashes: int
 
 
 def find_word_soup(text: str, prose: Iterable[tuple[int, int]], prompt: str) -> Iterator[Garbage]:
+    for left, right in passage_spans(text, prose):
+        passage = text[left:right]
+        if _is_plain_prose(passage) or passage.strip() in prompt:
+            continue
+        if name := _name_soup(passage):
+            yield Garbage("soup", f"{name}: {quote(passage)}", left, right)
+
+
+def passage_spans(text: str, prose: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int]]:
     for start, end in prose:
         if end - start < _SHORTEST and end < len(text):
             continue
@@ -68,12 +82,19 @@ def find_word_soup(text: str, prose: Iterable[tuple[int, int]], prompt: str) -> 
         if end - start > _WINDOW // 2:
             spans.append((_last_sentence(text, end), end))
         for span in spans:
-            left, right = _whole_words(text, span, start, end)
-            passage = text[left:right]
-            if _is_plain_prose(passage) or passage.strip() in prompt:
-                continue
-            if name := _name_soup(passage, opens_answer=left == 0):
-                yield Garbage("soup", f"{name}: {quote(passage)}", left, right)
+            yield _whole_words(text, span, start, end)
+
+
+def read_passage(text: str) -> Passage | None:
+    """None if there is too little to judge."""
+    text = _VERBATIM.sub("•", text)
+    tokens = _TOKEN.findall(text)
+    words = [token for token in tokens if token[0].isalpha()]
+    if len(words) < _FEWEST_PIECES or sum(map(len, words)) < _FEWEST_LETTERS:
+        return None
+    filler = sum(map(entries("function_words").__contains__, map(str.lower, words))) / len(words)
+    pauses = len(_PAUSE.findall(text)) / len(words)
+    return Passage(text, words, filler, pauses, count_clashes(tokens))
 
 
 def _whole_words(text: str, span: tuple[int, int], start: int, end: int) -> tuple[int, int]:
@@ -100,37 +121,32 @@ def _is_plain_prose(passage: str) -> bool:
     return (
         _PROSE_FILLER * len(words) < filler < _DENSE_FILLER * len(words)
         and ("." in passage or ", " in passage or not _MIDWAY.match(passage))
+        and len(set(words)) > _PROSE_DISTINCT * len(words)
         and not count_clashes(words)
         and len(entries("english", "fragments").intersection(words)) < _FRAGMENTS
         and not _SUSPECT.search(passage)
     )
 
 
-def _name_soup(text: str, *, opens_answer: bool) -> str | None:
+def _name_soup(text: str) -> str | None:
     if not text.isascii() and _is_particle_soup(text):
         return "a soup of filler words"
     if len(text.encode("ascii", "ignore")) < _FEWEST_WORDS:
         return None
-    return name_symbol_soup(text) or _name_word_soup(text, opens_answer=opens_answer)
+    return name_symbol_soup(text) or _name_word_soup(text)
 
 
-def _name_word_soup(text: str, *, opens_answer: bool) -> str | None:
-    text = _VERBATIM.sub("•", text)
-    tokens = _TOKEN.findall(text)
-    words = [token for token in tokens if token[0].isalpha()]
-    if len(words) < _FEWEST_PIECES:
+def _name_word_soup(text: str) -> str | None:
+    passage = read_passage(text)
+    if passage is None:
         return None
-    filler = sum(map(entries("function_words").__contains__, map(str.lower, words)))
-    pauses = len(_PAUSE.findall(text))
-    passage = Passage(text, words, filler / len(words), pauses / len(words), count_clashes(tokens))
-    if len(words) >= _FEWEST_FILLERS and _is_filler_soup(passage):
+    if len(passage.words) >= _FEWEST_FILLERS and _is_filler_soup(passage):
         return "a soup of filler words"
-    if _is_debris(passage):
-        return "a soup of a few words and punctuation"
     if _is_fragment_soup(passage):
         return "a soup of word fragments"
-    opens_midway = opens_answer and bool(_MIDWAY.match(text))
-    return name_salad(passage, is_suspect=bool(_SUSPECT.search(text)), opens_midway=opens_midway)
+    if is_soup(passage.text):
+        return "a soup of words and fragments"
+    return None
 
 
 def _is_particle_soup(text: str) -> bool:
@@ -149,17 +165,6 @@ def _is_filler_soup(passage: Passage) -> bool:
     words, clashes = passage.words, passage.clashes
     if clashes >= max(_CLASHES + 1, _CLASH_SHARE * len(words)):
         return True
-    if clashes > 1 and len(words) >= 2 * _FEWEST_WORDS:
-        word, count = Counter(words).most_common(1)[0]
-        if word not in ("the", "a") and count >= _STUCK_WORD_SHARE * len(words):
-            return True
-    if passage.filler >= _MOSTLY_FILLER and sum(map(len, words)) > _LETTERS_A_WORD * len(words):
-        dangling = _DANGLING.findall(passage.text)
-        # A list of words has commas throughout.
-        is_list = "." not in dangling and passage.text.count(", ") > len(words) / 2 and not clashes
-        needed = _CLASHES - 1 if passage.filler >= _ONLY_FILLER else _CLASHES + 1
-        if not is_list and len(dangling) + clashes >= max(needed, _CLASH_SHARE * len(words)):
-            return True
     if passage.filler < _DENSE_FILLER:
         return False
     if clashes + len(stray_marks(passage.text)) >= _CLASHES:
@@ -172,17 +177,6 @@ def _is_filler_soup(passage: Passage) -> bool:
         and sum(map(len, words)) > _LETTERS_A_WORD * len(words)
         and (clashes > 0 or "," not in passage.text)
     )
-
-
-def _is_debris(passage: Passage) -> bool:
-    """Loose marks of several sorts, around the same few words or around filler alone."""
-    words = [word.lower() for word in passage.words]
-    if len(words) < _FEWEST_FILLERS - 1 or sum(map(len, words)) < 2 * len(words):
-        return False
-    if passage.filler < _DEBRIS_FILLER and len(set(words)) > _DEBRIS_DISTINCT * len(words):
-        return False
-    debris = _DEBRIS.findall(passage.text)
-    return len(debris) >= max(_DEBRIS_MARKS, len(words) / 4) and len(set(debris)) >= _DEBRIS_SORTS
 
 
 def _is_fragment_soup(passage: Passage) -> bool:
