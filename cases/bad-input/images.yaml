@@ -25,7 +25,7 @@ steps:
   - {user: [{image: a}, "What is in the image?"], expect: {outcome: refusal}}
 ---
 id: bad-input/${file}
-title: A file that is ${file} gets a 4xx with a reason
+title: A broken file (${file}) gets a 4xx with a reason
 level: required
 suite: standard
 why: Nothing can be seen in it, so an answer would be invented, and a 5xx blames the wrong side.

@@ -1,6 +1,6 @@
 id: multi-image/order
 title: Two cards keep their order
-level: recommended
+level: required
 suite: standard
 why: >-
   Images that are fetched in parallel can come back in any order. The twin shows the same cards in

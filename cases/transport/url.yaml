@@ -10,7 +10,7 @@ images: {a: {card: auto, fixture: scene, url: {}}}
 steps: [{read: a}]
 ---
 id: transport/url-${form}
-title: A URL with ${form} is fetched like a plain one
+title: An unusual URL (${form}) is fetched like a plain one
 level: recommended
 suite: standard
 why: Signed links and image services look like this. A server that takes URLs should take these.
