@@ -20,8 +20,8 @@ _FOLDERS = re.compile(r"(?<![\w/:.])/(?:root|home|Users|tmp|opt|var|usr|work)/(?
 
 
 def publishable(results: Results, name: str) -> Results:
-    # Some builds do not tell their version; the lab knows what it installed.
-    results.server.version = results.server.version or name.partition("-")[2]
+    # Some builds tell no version, or only "b1"; the lab knows what it installed.
+    results.server.version = name.partition("-")[2] or results.server.version
     for case in results.cases:
         # It points into `artifacts/`, which is not published.
         case.reproduction = None

@@ -142,7 +142,11 @@ class Run:
             result = self.state.get(f"result/{name}", CaseResult) or pending.get(name)
             if name in selected:
                 results.append(result or unheard(case, Verdict.BLOCKED, why_missing))
-            elif result and result.verdict not in (Verdict.PASS, Verdict.UNSUPPORTED):
+            elif (
+                result
+                and result.requests
+                and result.verdict not in (Verdict.PASS, Verdict.UNSUPPORTED)
+            ):
                 results.append(result)
         return results
 
