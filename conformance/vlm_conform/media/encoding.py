@@ -23,7 +23,8 @@ _STORED_AS = {
     8: Image.Transpose.ROTATE_270,
 }
 # Both lie above 255, so a decoder that clips 16 bits to 8 sees white on white.
-_INK_16, _PAPER_16 = 20 * 257, 240 * 257
+# The paper is full white: small models already stumble on light grey.
+_INK_16, _PAPER_16 = 2 * 257, 255 * 257
 _JPEG_SEGMENT = 65533
 
 

@@ -4,11 +4,15 @@ server."""
 from dataclasses import replace
 from functools import partial
 
-from vlm_conform.catalog.images import ImageSpec
+from PIL import Image
+
+from vlm_conform.catalog.images import VIDEO_FORMATS, ImageSpec
 from vlm_conform.catalog.model import Content, Expect, Part, Script, Step
 from vlm_conform.catalog.script import plain_script
 from vlm_conform.judge.assessment import Trial
 from vlm_conform.media.cards import squared
+from vlm_conform.media.encoding import encode
+from vlm_conform.media.viewing import as_seen, open_image
 from vlm_conform.runner.attempt import Bench, Call, Plan
 
 
@@ -25,15 +29,20 @@ def try_twin(bench: Bench, call: Call, missed: Trial) -> bool | None:
     else:
         # A model may cope with letterboxing and not with stretching, so the twin takes turns.
         stretch = len(bench.made("control")) % 2 == 1
-        plan = Plan(
-            _plain(case.script, call, missed),
-            role="control",
-            retouch=partial(squared, stretch=stretch),
-        )
+        retouch = partial(_as_delivered, case.script.images.get(missed.image), stretch)
+        plan = Plan(_plain(case.script, call, missed), role="control", retouch=retouch)
         calls = bench.attempt(plan).calls
     if not calls or not calls[0].exchange.answered:
         return None
     return all(trial.hit for trial in calls[0].assessment.trials if trial.skill == missed.skill)
+
+
+def _as_delivered(stored: ImageSpec | None, stretch: bool, picture: Image.Image) -> Image.Image:
+    """The pixels that a sound server gives the model, with whatever their format has cost them."""
+    if stored and stored.format not in VIDEO_FORMATS:
+        decoded = open_image(encode(picture, stored))
+        picture = (as_seen(decoded) if decoded else None) or picture
+    return squared(picture, stretch=stretch)
 
 
 def _plain(script: Script, call: Call, missed: Trial) -> Script:
