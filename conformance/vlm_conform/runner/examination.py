@@ -40,10 +40,9 @@ def settled(bench: Bench) -> Conclusion | None:
         [dropped] if dropped else []
     )
     if findings:
-        judged = [attempt for attempt in tries if attempt.findings or not attempt.unjudged]
-        failed = sum(
-            bool(attempt.findings or (dropped and not attempt.clean)) for attempt in judged
-        )
+        # A try that was merely misread counts neither way.
+        judged = [attempt for attempt in tries if attempt.findings or attempt.clean or dropped]
+        failed = sum(not attempt.clean for attempt in judged)
         return Conclusion(
             Verdict.FAIL,
             findings=distinct(findings),
