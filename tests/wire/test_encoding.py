@@ -135,12 +135,18 @@ def test_a_tool_result_follows_the_call_that_it_answers():
     result = Turn("tool", (IMAGE,))
     call, answer = encoded("chat", result)["messages"]
     assert answer["tool_call_id"] == call["tool_calls"][0]["id"]
-    call, answer = encoded("responses", result)["input"]
+    _, call, answer = encoded("responses", result)["input"]
     assert (answer["call_id"], answer["output"][0]["image_url"]) == (call["call_id"], DATA_URL)
     call, answer = encoded("messages", result)["messages"]
-    assert answer["content"][0]["tool_use_id"] == call["content"][0]["id"]
+    assert answer["content"][0]["tool_use_id"] == call["content"][-1]["id"]
     call, answer = encoded("ollama", result)["messages"]
     assert (len(call["tool_calls"]), answer["images"]) == (1, [BASE64])
+
+
+def test_a_tool_result_asks_for_an_answer_and_not_for_another_call():
+    result = Turn("tool", (IMAGE,))
+    choices = [encoded(name, result)["tool_choice"] for name in ("chat", "responses", "messages")]
+    assert choices == ["none", "none", {"type": "none"}]
 
 
 @pytest.mark.parametrize(

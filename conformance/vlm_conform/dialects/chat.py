@@ -80,7 +80,8 @@ class Chat(Dialect):
     def encode(self, request: Request, raw: RawPrompting) -> Json:
         body: Json = {"model": request.model, "messages": messages(request.turns)}
         if any(turn.role == "tool" for turn in request.turns):
-            body["tools"] = [TOOL]
+            # "none" asks for an answer, not another call, and needs no tool parser on the server.
+            body |= {"tools": [TOOL], "tool_choice": "none"}
         # Some servers stream unless told not to.
         return body | {"stream": request.stream, **request.options}
 
@@ -96,7 +97,9 @@ def messages(turns: tuple[Turn, ...]) -> list[Json]:
         if turn.role == "tool":
             function = {"name": neutral.TOOL_NAME, "arguments": "{}"}
             call = {"id": neutral.TOOL_CALL_ID, "type": "function", "function": function}
-            encoded.append({"role": "assistant", "content": "", "tool_calls": [call]})
+            encoded.append(
+                {"role": "assistant", "content": neutral.TOOL_CALL_TEXT, "tool_calls": [call]}
+            )
             message["tool_call_id"] = neutral.TOOL_CALL_ID
         encoded.append(message)
     return encoded

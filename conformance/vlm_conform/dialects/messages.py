@@ -90,11 +90,12 @@ class Messages(Dialect):
                     "content": blocks,
                 }
                 turns += [
-                    {"role": "assistant", "content": [call]},
+                    {"role": "assistant", "content": [_block(neutral.TOOL_CALL_TEXT), call]},
                     {"role": "user", "content": [result]},
                 ]
                 tool = {"name": neutral.TOOL_NAME, "description": neutral.TOOL_DESCRIPTION}
                 body["tools"] = [tool | {"input_schema": neutral.TOOL_PARAMETERS}]
+                body["tool_choice"] = {"type": "none"}
             else:
                 turns.append({"role": turn.role, "content": blocks})
         return body | renamed(request.options, _OPTIONS)

@@ -9,6 +9,8 @@ from vlm_conform.media.asset import Asset
 # The call that a message in the role `tool` answers.
 TOOL_NAME = "take_screenshot"
 TOOL_CALL_ID = "call00001"
+# Some chat templates fail on a message with no text.
+TOOL_CALL_TEXT = "I will take one."
 TOOL_DESCRIPTION = "Take a picture of the screen."
 TOOL_PARAMETERS: dict[str, Any] = {"type": "object", "properties": {}}
 

@@ -72,11 +72,13 @@ class Responses(Dialect):
             content = turn.text if plain else list(map(_part, turn.pieces))
             if turn.role == "tool":
                 call = {"call_id": neutral.TOOL_CALL_ID}
+                items.append({"role": "assistant", "content": neutral.TOOL_CALL_TEXT})
                 items.append(
                     {"type": "function_call", "name": neutral.TOOL_NAME, "arguments": "{}", **call}
                 )
                 items.append({"type": "function_call_output", "output": content, **call})
                 body["tools"] = [{"type": "function", **TOOL["function"]}]
+                body["tool_choice"] = "none"
             else:
                 items.append({"role": turn.role, "content": content})
         return body | renamed(request.options, _OPTIONS)
