@@ -87,6 +87,12 @@ def _llama_cpp(install: Callable[[], Path], precision: str, model: str, port: in
     )
 
 
+def _conda_llama_cpp(build_number: str, model: str, port: int) -> Start:
+    """These builds use SSE3 only: 16-bit floats are slow, and their BLAS encodes images faster."""
+    start = _llama_cpp(partial(builds.conda_llama_cpp, build_number), "f32", model, port)
+    return Start(start.command, {"MTMD_BACKEND_DEVICE": "BLAS"})
+
+
 def _ollama(version: str, model: str, port: int) -> Start:
     program = builds.ollama(version) / "bin" / "ollama"
     language_model, projector = models.gguf(model)
@@ -132,9 +138,8 @@ def _wait_for_port(port: int) -> None:
 SERVERS: dict[str, Callable[[str, int], Start]] = {
     "vllm": _vllm,
     "transformers": _transformers,
-    # conda-forge's builds use SSE3 only, where 16-bit floats are three times slower.
-    "llama.cpp-b8646": partial(_llama_cpp, partial(builds.conda_llama_cpp, "8646"), "f32"),
-    "llama.cpp-b9222": partial(_llama_cpp, partial(builds.conda_llama_cpp, "9222"), "f32"),
+    "llama.cpp-b8646": partial(_conda_llama_cpp, "8646"),
+    "llama.cpp-b9222": partial(_conda_llama_cpp, "9222"),
     "llama.cpp-f5e6915": partial(_llama_cpp, builds.compiled_llama_cpp, "f16"),
     "ollama-0.9.6": partial(_ollama, "0.9.6"),
     "ollama-0.24.0": partial(_ollama, "0.24.0"),
