@@ -4,9 +4,9 @@ import pytest
 
 from gate.made_up_runs import case, run
 from vlm_conform.judge.assessment import Finding
-from vlm_conform.reports.diff_html import diff_html
 from vlm_conform.reports.diff_markdown import diff_markdown
 from vlm_conform.reports.diff_terminal import print_diff
+from vlm_conform.reports.html.diff_page import diff_page
 from vlm_conform.results.diff import Group, compare
 from vlm_conform.results.storage import save_results
 from vlm_conform.vocabulary import Kind
@@ -45,6 +45,13 @@ def test_a_renamed_case_is_followed_both_ways():
     assert [change.group for change in compare(new, old).changes] == [Group.FIX]
 
 
+def test_an_alias_does_not_take_the_past_of_a_case_that_still_exists():
+    old = run(case("a/old"))
+    new = run(case("a/new", aliases=["a/old"]), case("a/old", "crash"))
+    changes = {change.id: change.group for change in compare(old, new).changes}
+    assert changes == {"a/new": Group.UNCOMPARED, "a/old": Group.REGRESSION}
+
+
 def test_what_was_not_compared_does_not_pass():
     old = run(case("a/one"), case("a/two"))
     assert compare(old, run(case("b/one"))).exit_code == 3
@@ -62,8 +69,8 @@ def test_a_servers_words_stay_text(capsys):
     diff = compare(run(case("a/one")), run(hostile, model="<img src=x>"))
     print_diff(diff)
     assert "\x1b" not in capsys.readouterr().out
-    assert "&lt;script&gt;" in diff_html(diff)
-    assert "<img" not in diff_html(diff)
+    assert "&lt;script&gt;" in diff_page(diff)
+    assert "<img" not in diff_page(diff)
     assert r"`` <script>\|`x` ::error::\x1b[2J @team `` |" in diff_markdown(diff)
 
 
@@ -75,3 +82,5 @@ def test_the_command_writes_both_reports_and_spares_its_inputs(run_cli, tmp_path
     assert "format/webp: fail (http-error) -> fail (crash)" in done.out
     assert all("fail (crash)" in (tmp_path / name).read_text() for name in ("d.md", "d.html"))
     assert run_cli("diff", "old", "new.json", "--html", "new.json").code == 2
+    assert run_cli("diff", "old", "new.json", "--markdown", "x", "--html", "x").code == 2
+    assert not (tmp_path / "x").exists()

@@ -79,7 +79,7 @@ def cli(context: click.Context, /, **flags: Any) -> int | None:
 
     settings = resolve_settings(flags)
     from vlm_conform.plugin.standalone import run_cases
-    from vlm_conform.reports.terminal import print_summary
+    from vlm_conform.reports.summary import print_summary
 
     results = run_cases(settings)
     print_summary(results, Path(settings.report_dir))

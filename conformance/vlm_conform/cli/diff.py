@@ -19,19 +19,17 @@ def command(old: Path, new: Path, markdown: Path | None, html: Path | None) -> E
 
     OLD and NEW are results files, or the report folders that hold them.
     """
-    from vlm_conform.errors import InputError
+    from vlm_conform.cli.outputs import check_outputs
     from vlm_conform.files.disk import write_atomically
-    from vlm_conform.reports.diff_html import diff_html
     from vlm_conform.reports.diff_markdown import diff_markdown
     from vlm_conform.reports.diff_terminal import print_diff
+    from vlm_conform.reports.html.diff_page import diff_page
     from vlm_conform.results.diff import compare
-    from vlm_conform.results.storage import FILE_NAME, load_results
+    from vlm_conform.results.storage import load_results
 
     diff = compare(load_results(old), load_results(new))
-    inputs = {(path / FILE_NAME if path.is_dir() else path).resolve() for path in (old, new)}
-    for target, render in ((markdown, diff_markdown), (html, diff_html)):
-        if target and target.resolve() in inputs:
-            raise InputError("is one of the two results, so it is left alone", place=str(target))
+    check_outputs((old, new), (markdown, html))
+    for target, render in ((markdown, diff_markdown), (html, diff_page)):
         if target:
             write_atomically(target, render(diff))
     print_diff(diff)

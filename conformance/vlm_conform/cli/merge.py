@@ -24,7 +24,7 @@ def command(shards: tuple[Path, ...], **flags: Any) -> int:
     from vlm_conform.catalog.plan import load_catalogue
     from vlm_conform.configuration import resolve_values
     from vlm_conform.reports.merged_folder import write_merged_folder
-    from vlm_conform.reports.terminal import print_summary
+    from vlm_conform.reports.summary import print_summary
     from vlm_conform.results.merge import load_shards, merge
     from vlm_conform.runner.policy import Policy
     from vlm_conform.settings import Settings

@@ -28,6 +28,7 @@ def command(
 
     RESULTS are results.json files, or the report folders that hold them.
     """
+    from vlm_conform.cli.outputs import check_outputs
     from vlm_conform.files.disk import write_atomically
     from vlm_conform.reports.badge import badge_svg
     from vlm_conform.reports.html.matrix_page import matrix_page
@@ -35,15 +36,12 @@ def command(
     from vlm_conform.reports.markdown_table import markdown_table
     from vlm_conform.reports.matrix import build_matrix
     from vlm_conform.reports.terminal import say
-    from vlm_conform.results.storage import FILE_NAME, load_results
+    from vlm_conform.results.storage import load_results
 
     if not (output or markdown or badge):
         output = _DEFAULT_PAGE if len(files) == 1 else _DEFAULT_MATRIX
     runs = [load_results(path) for path in files]
-    _check_targets(
-        [path / FILE_NAME if path.is_dir() else path for path in files],
-        [path for path in (output, markdown, badge) if path],
-    )
+    check_outputs(files, (output, markdown, badge))
     matrix = build_matrix(runs)
     reports: dict[Path, str] = {}
     if output:
@@ -55,16 +53,3 @@ def command(
     for path, text in reports.items():
         write_atomically(path, text)
         say(f"Wrote {path}")
-
-
-def _check_targets(sources: list[Path], targets: list[Path]) -> None:
-    from os.path import isdir, realpath
-
-    from vlm_conform.errors import InputError
-
-    taken = {realpath(path): "is one of the results files" for path in sources}
-    for path in targets:
-        problem = "is a folder" if isdir(path) else taken.get(realpath(path))  # noqa: PTH112
-        if problem:
-            raise InputError(problem, place=str(path), hint="Name another file to write.")
-        taken[realpath(path)] = "is named for two outputs"

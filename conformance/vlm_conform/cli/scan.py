@@ -45,6 +45,7 @@ def _scan(files: tuple[str, ...], form: "Format", *, as_json: bool) -> int:
     from vlm_conform.errors import InputError
     from vlm_conform.files.records import read_records
     from vlm_conform.judge.garbage.saved import scan_record
+    from vlm_conform.reports.terminal import say
     from vlm_conform.text import counted
 
     scanned = flagged = 0
@@ -57,19 +58,13 @@ def _scan(files: tuple[str, ...], form: "Format", *, as_json: bool) -> int:
                 continue
             for field, garbage in findings:
                 where = f"{field}[{garbage.start}:{garbage.end}]"
-                _say(f"{record.place}: {garbage.pattern} in {where}: {garbage.message}")
+                say(f"{record.place}: {garbage.pattern} in {where}: {garbage.message}")
     if not scanned:
         raise InputError("holds no records, so nothing was checked", place=", ".join(files))
     if not as_json:
-        _say(f"{counted(scanned, 'record')} scanned, {flagged} with garbage")
+        say(f"{counted(scanned, 'record')} scanned, {flagged} with garbage")
     return ExitCode.FAILED if flagged else ExitCode.PASSED
 
 
 def _as_json(field: str, garbage: "Garbage") -> dict[str, object]:
     return {"kind": Kind.GARBAGE, **vars(garbage), "field": field}
-
-
-def _say(line: str) -> None:
-    from vlm_conform.reports.terminal import say
-
-    say(line)

@@ -13,7 +13,7 @@ from vlm_conform.defects import describe_defect
 from vlm_conform.errors import ConformError, UnjudgedError
 from vlm_conform.plugin.collection import Preview
 from vlm_conform.plugin.controller import Controller
-from vlm_conform.reports.terminal import summary_lines
+from vlm_conform.reports.summary import summary_lines
 from vlm_conform.results.model import Results
 from vlm_conform.runner.run import Run
 from vlm_conform.signals import ignore_termination, interrupt_on_termination

@@ -6,7 +6,8 @@ import pytest
 
 from vlm_conform.plugin.controller import Controller
 from vlm_conform.plugin.isolation import run_isolated_pytest
-from vlm_conform.reports.terminal import ProgressDisplay, say
+from vlm_conform.reports.progress import ProgressDisplay
+from vlm_conform.reports.terminal import say
 from vlm_conform.results.model import CaseResult, Results
 from vlm_conform.runner.facts import Connection
 from vlm_conform.runner.run import Run

@@ -1,17 +1,14 @@
 """A failure as a Markdown bug report. All text from a server or a user stands in a code fence."""
 
-import re
 from collections.abc import Iterator
 
 from vlm_conform.reports.curl import SCRIPT
+from vlm_conform.reports.inert_markdown import escaped, fenced
 from vlm_conform.results.model import CaseResult, ExchangeRecord, ImageRecord, Results
-from vlm_conform.text import excerpt, printable
 
 BUG_REPORT = "bug-report.md"
 _SHOWN_REQUESTS = 3
 _LONGEST_COMMAND = 40
-_BACKTICKS = re.compile("`+")
-_MARKUP = re.compile(r"[\\`*_\[\]<>&#@|~!$]")
 
 
 def bug_report(results: Results, case: CaseResult, folder: str, command: str) -> str:
@@ -20,9 +17,9 @@ def bug_report(results: Results, case: CaseResult, folder: str, command: str) ->
 
 def _blocks(results: Results, case: CaseResult, folder: str, command: str) -> Iterator[str]:
     server = results.server
-    yield f"# Failed: {_plain(case.title or case.id)}"
+    yield f"# Failed: {escaped(case.title or case.id)}"
     if case.why:
-        yield _plain(case.why)
+        yield escaped(case.why)
     facts = [
         f"Server: {server.family} {server.version or '(version unknown)'}"
         + (", simulated" if results.simulated else ""),
@@ -34,9 +31,9 @@ def _blocks(results: Results, case: CaseResult, folder: str, command: str) -> It
         facts.append(f"Failed: {case.rate.failed} of {case.rate.tries} tries")
     if case.control:
         facts.append(f"Its plain twin failed: {case.control.failed} of {case.control.tries} tries")
-    yield _fenced("\n".join(facts))
+    yield fenced("\n".join(facts))
     yield "## What happened"
-    yield _fenced(
+    yield fenced(
         "\n".join(
             "\n  ".join((f"{finding.kind}: {finding.message}", *finding.evidence))
             for finding in case.findings
@@ -45,20 +42,20 @@ def _blocks(results: Results, case: CaseResult, folder: str, command: str) -> It
     own = [exchange for exchange in case.exchanges if exchange.role == "case"]
     for exchange in ([one for one in own if not one.ok] or own)[:_SHOWN_REQUESTS]:
         yield f"Request {exchange.request} of try {exchange.attempt}:"
-        yield _fenced("\n".join(_exchange_lines(exchange)))
+        yield fenced("\n".join(_exchange_lines(exchange)))
     yield "## How to reproduce it"
     yield f"With the attached folder `{folder}` under the current one:"
     short = command.count("\n") < _LONGEST_COMMAND
-    yield _fenced(command if short else f"sh {folder}/{SCRIPT}", "sh")
+    yield fenced(command if short else f"sh {folder}/{SCRIPT}", "sh")
     yield f"Or, to have the replies judged: `vlm-conform replay {folder} --endpoint URL`"
     if diagnosis := case.diagnosis:
         yield f"## {'Confirmed' if diagnosis.confirmed else 'Likely'} cause"
-        yield _plain(" ".join(filter(None, (diagnosis.cause, diagnosis.experiment))))
-        yield f"Remedy: {_plain(diagnosis.remedy)}"
+        yield escaped(" ".join(filter(None, (diagnosis.cause, diagnosis.experiment))))
+        yield f"Remedy: {escaped(diagnosis.remedy)}"
         yield f"Resembles: <{diagnosis.source}>"
     if case.log:
         yield "## Server log"
-        yield _fenced("\n".join(case.log))
+        yield fenced("\n".join(case.log))
 
 
 def _exchange_lines(exchange: ExchangeRecord) -> Iterator[str]:
@@ -79,13 +76,3 @@ def _image_line(image: ImageRecord) -> str:
         "by URL" if image.by_url else "",
     ]
     return f"image: {', '.join(filter(None, facts))}"
-
-
-def _fenced(text: str, language: str = "text") -> str:
-    """Only a run of backticks as long as the fence can close it."""
-    fence = "`" * max(3, max(map(len, _BACKTICKS.findall(text)), default=0) + 1)
-    return f"{fence}{language}\n{printable(text)}\n{fence}"
-
-
-def _plain(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", excerpt(text, 1000))

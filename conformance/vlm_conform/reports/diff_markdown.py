@@ -2,10 +2,11 @@
 
 import re
 
+from vlm_conform.reports.inert_markdown import code, table
 from vlm_conform.results.diff import Change, Diff, Group
 from vlm_conform.text import excerpt
 
-_BACKTICKS = re.compile("`+")
+_LONGEST_TEXT = 600
 
 
 def diff_markdown(diff: Diff) -> str:
@@ -14,26 +15,21 @@ def diff_markdown(diff: Diff) -> str:
     lines += [f"- **Note:** {_literal(warning)}" for warning in diff.warnings]
     for group, changes in diff.groups():
         heading = f"{group.value} ({len(changes)})"
-        table = ["| Case | Old | New | Change |", "|---|---|---|---|", *map(_row, changes)]
+        rows = table(["Case", "Old", "New", "Change"], map(_cells, changes))
         if group is Group.UNCOMPARED:
-            lines += ["", f"<details><summary>{heading}</summary>", "", *table, "", "</details>"]
+            lines += ["", f"<details><summary>{heading}</summary>", "", *rows, "", "</details>"]
         else:
-            lines += ["", f"### {heading}", "", *table]
+            lines += ["", f"### {heading}", "", *rows]
     return "\n".join(lines) + "\n"
 
 
-def _row(change: Change) -> str:
+def _cells(change: Change) -> list[str]:
     what = ": ".join(_literal(text) for text in (change.what, change.detail) if text)
-    cells = (_literal(change.id), change.before, change.after, what)
-    # A bar ends a cell even inside a code span, and so would one after the text's own backslash.
-    return "| " + " | ".join(re.sub(r"\\*\|", r"\\|", cell) for cell in cells) + " |"
+    return [_literal(change.id), change.before, change.after, what]
 
 
 def _literal(text: str) -> str:
-    """Anything but plain words goes in a code span, where no link, mention or tag comes alive."""
-    text = excerpt(text, 600)
-    if re.fullmatch(r"[A-Za-z0-9 ,;:]*", text) and not re.search(r":\w", text):
-        return text
-    fence = "`" * (max(map(len, _BACKTICKS.findall(text)), default=0) + 1)
-    padding = " " if "`" in text else ""
-    return f"{fence}{padding}{text}{padding}{fence}"
+    """Plain words read better without a code span. After a colon, a word may be an emoji."""
+    line = excerpt(text, _LONGEST_TEXT)
+    plain = re.fullmatch(r"[A-Za-z0-9 ,;:]*", line) and not re.search(r":\w", line)
+    return line if plain else code(line, _LONGEST_TEXT)

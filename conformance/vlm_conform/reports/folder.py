@@ -7,7 +7,7 @@ from pathlib import Path
 from vlm_conform.errors import InputError
 from vlm_conform.files.disk import write_atomically
 from vlm_conform.results.model import Results
-from vlm_conform.results.storage import FILE_NAME, save_results
+from vlm_conform.results.storage import RESULTS_FILE, save_results
 
 HTML_REPORT = "report.html"
 JUNIT_REPORT = "junit.xml"
@@ -29,7 +29,7 @@ def prepare_folder(folder: Path) -> None:
             raise InputError(
                 "holds files that vlm-conform did not write", place=str(artifacts), hint=hint
             )
-        for name in (FILE_NAME, HTML_REPORT, JUNIT_REPORT):
+        for name in (RESULTS_FILE, HTML_REPORT, JUNIT_REPORT):
             (folder / name).unlink(missing_ok=True)
         artifacts.mkdir(exist_ok=True)
         (artifacts / _STAMP).touch()
@@ -45,7 +45,7 @@ def write_reports(results: Results, folder: Path) -> None:
     from vlm_conform.reports.html.run_page import run_page
     from vlm_conform.reports.junit import junit_xml
 
-    save_results(results, folder / FILE_NAME)
+    save_results(results, folder / RESULTS_FILE)
     write_atomically(folder / JUNIT_REPORT, junit_xml(results))
     write_atomically(folder / HTML_REPORT, run_page(results))
     publish(results)

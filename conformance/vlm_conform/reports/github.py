@@ -1,7 +1,6 @@
 """A job summary and annotations, when the run is a step of a GitHub Actions job."""
 
 import os
-import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,6 +16,7 @@ from vlm_conform.reports.labels import (
     server_name,
     tally,
 )
+from vlm_conform.reports.terminal import print_trusted, say
 from vlm_conform.results.model import CaseResult, Results
 from vlm_conform.text import counted, excerpt, log_safe
 from vlm_conform.vocabulary import Verdict
@@ -33,19 +33,14 @@ def publish(results: Results) -> None:
         return
     if lines := annotations(results):
         # A command counts only at the start of a line, and pytest may have left one open.
-        _print("\n" + "\n".join(lines))
+        print_trusted("\n" + "\n".join(lines))
     if target := os.environ.get("GITHUB_STEP_SUMMARY"):
         try:
             with Path(target).open("a", encoding="utf-8") as file:
                 file.write("\n" + job_summary(results))
         except OSError as cause:
             # Usual inside a container, and no reason to lose the gate's exit code.
-            _print(log_safe(f"The job summary was not written to {target} ({cause.strerror})."))
-
-
-def _print(text: str) -> None:
-    encoding = sys.stdout.encoding or "utf-8"
-    print(text.encode(encoding, "replace").decode(encoding), flush=True)
+            say(f"The job summary was not written to {target} ({cause.strerror}).")
 
 
 def annotations(results: Results) -> list[str]:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from vlm_conform.text import excerpt, log_safe
+from vlm_conform.text import excerpt, log_safe, printable
 
 _BACKTICKS = re.compile("`+")
+_MARKUP = re.compile(r"[\\`*_\[\]<>&#@|~!$]")
 
 
 def code(text: str, limit: int = 200) -> str:
@@ -13,8 +14,18 @@ def code(text: str, limit: int = 200) -> str:
     line = log_safe(excerpt(text, limit))
     if not line:
         return ""
-    fence = "`" * (max(map(len, _BACKTICKS.findall(line)), default=0) + 1)
+    fence = _fence(line, 1)
     return f"{fence} {line} {fence}" if "`" in line else f"`{line}`"
+
+
+def fenced(text: str, language: str = "text") -> str:
+    fence = _fence(text, 3)
+    return f"{fence}{language}\n{printable(text)}\n{fence}"
+
+
+def escaped(text: str) -> str:
+    """One line of prose, such as a heading."""
+    return _MARKUP.sub(r"\\\g<0>", excerpt(text, 1000))
 
 
 def table(header: list[str], rows: Iterable[list[str]]) -> list[str]:
@@ -22,7 +33,12 @@ def table(header: list[str], rows: Iterable[list[str]]) -> list[str]:
     return [_row(header), "|" + "---|" * len(header), *map(_row, rows)]
 
 
+def _fence(text: str, shortest: int) -> str:
+    """Only a run of backticks as long as the fence can close it."""
+    return "`" * max([shortest, *(len(run) + 1 for run in _BACKTICKS.findall(text))])
+
+
 def _row(cells: list[str]) -> str:
     # Renderers differ on a backslash before an escaped bar, so the two never touch.
-    escaped = (cell.replace("\\|", "\\ |").replace("|", "\\|") for cell in cells)
-    return f"| {' | '.join(escaped)} |"
+    safe = (cell.replace("\\|", "\\ |").replace("|", "\\|") for cell in cells)
+    return f"| {' | '.join(safe)} |"

@@ -56,7 +56,7 @@ def gate_state(results: Results) -> str:
 
 
 def server_name(results: Results) -> str:
-    name = " ".join(filter(None, (results.server.family, results.server.version)))
+    name = results.server.name
     if name == "unknown":
         return "simulated server" if results.simulated else "unidentified server"
     return f"{name} (simulated)" if results.simulated else name

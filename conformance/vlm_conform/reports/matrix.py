@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from vlm_conform.reports.labels import NOT_RUN, server_name
+from vlm_conform.results.lineup import line_up
 from vlm_conform.results.model import CaseResult, Results
 from vlm_conform.vocabulary import Verdict
 
@@ -67,40 +68,11 @@ class Matrix:
 
 
 def build_matrix(runs: Sequence[Results]) -> Matrix:
-    present_ids = _present_ids(runs)
-    cells: defaultdict[str, list[CaseResult | None]] = defaultdict(lambda: [None] * len(runs))
-    for column, run in enumerate(runs):
-        # Should a file hold an id twice, its pass must not cover its failure.
-        for case in sorted(run.cases, key=lambda case: case.verdict is Verdict.FAIL):
-            cells[present_ids.get(case.id, case.id)][column] = case
+    cells = line_up(runs)
     families: defaultdict[str, list[Row]] = defaultdict(list)
     for case_id in sorted(cells):
         families[case_id.partition("/")[0]].append(Row(case_id, cells[case_id]))
     return Matrix(runs, _distinct(map(server_name, runs)), dict(families))
-
-
-def _present_ids(runs: Sequence[Results]) -> dict[str, str]:
-    """From each former id to the id that the case has now."""
-    columns: defaultdict[str, set[int]] = defaultdict(set)
-    for column, run in enumerate(runs):
-        for case in run.cases:
-            columns[case.id].add(column)
-    renamed: dict[str, str] = {}
-
-    def present(case_id: str) -> str:
-        while case_id in renamed:
-            case_id = renamed[case_id]
-        return case_id
-
-    for run in sorted(runs, key=lambda run: run.started, reverse=True):
-        for case in run.cases:
-            for alias in case.aliases:
-                old, new = present(alias), present(case.id)
-                # Two cases of one run are never the same case, whatever an alias says.
-                if old != new and not columns[old] & columns[new]:
-                    renamed[old] = new
-                    columns[new] |= columns[old]
-    return {case_id: present(case_id) for case_id in renamed}
 
 
 def _distinct(names: Iterable[str]) -> list[str]:

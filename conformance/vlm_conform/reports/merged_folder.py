@@ -8,7 +8,7 @@ from vlm_conform.errors import InputError
 from vlm_conform.reports.folder import ARTIFACTS, prepare_folder, write_reports
 from vlm_conform.results.merge import Shard
 from vlm_conform.results.model import Results
-from vlm_conform.results.storage import FILE_NAME
+from vlm_conform.results.storage import RESULTS_FILE
 
 
 def write_merged_folder(
@@ -27,7 +27,7 @@ def _spare(shard: Shard, folder: Path) -> None:
     file, target = shard.file.resolve(), folder.resolve()
     has_artifacts = any(case.reproduction for case in shard.results.cases)
     if (
-        file == target / FILE_NAME
+        file == target / RESULTS_FILE
         or file.is_relative_to(target / ARTIFACTS)
         or (has_artifacts and shard.file.parent.resolve() == target)
     ):

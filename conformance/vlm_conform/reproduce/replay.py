@@ -8,13 +8,13 @@ from vlm_conform.catalog.model import CALIBRATION
 from vlm_conform.errors import InputError, UnjudgedError
 from vlm_conform.judge.assessment import Finding
 from vlm_conform.judge.statistics import Tally, is_significant
+from vlm_conform.reports import labels
 from vlm_conform.reports.folder import ARTIFACTS
 from vlm_conform.reports.terminal import say
 from vlm_conform.reproduce.player import Player, read_body, read_image
 from vlm_conform.reproduce.session import PLAIN_CARD, Session, open_session
-from vlm_conform.results.recording import FILE_NAME, Recording, folder_name, load_recording
-from vlm_conform.results.storage import FILE_NAME as RESULTS_FILE
-from vlm_conform.results.storage import load_results
+from vlm_conform.results.recording import RECORDING_FILE, Recording, folder_name, load_recording
+from vlm_conform.results.storage import RESULTS_FILE, load_results
 from vlm_conform.runner.attempt import Attempt, Bench
 from vlm_conform.runner.calibration import refusal_of_the_run
 from vlm_conform.runner.conclusion import Conclusion, distinct
@@ -39,7 +39,7 @@ def replay_all(path: Path, case_ids: Sequence[str], settings: Settings) -> ExitC
         read_body(folder, request)
         for media in filter(lambda media: media.url, request.media):
             read_image(folder, media)
-    verdicts: Counter[Verdict] = Counter()
+    verdicts: Counter[str] = Counter()
     with open_session(
         settings, serve_media=any(one.brief.by_url for _, one in requests)
     ) as session:
@@ -47,7 +47,7 @@ def replay_all(path: Path, case_ids: Sequence[str], settings: Settings) -> ExitC
             conclusion = _replay(session, recording, folder)
             verdicts[conclusion.verdict] += 1
             _show(recording, conclusion, settings)
-    say(", ".join(f"{verdicts[verdict]} {verdict}" for verdict in Verdict if verdicts[verdict]))
+    say(labels.tally(verdicts))
     if verdicts[Verdict.FAIL]:
         return ExitCode.FAILED
     unjudged = verdicts[Verdict.INCONCLUSIVE] + verdicts[Verdict.BLOCKED]
@@ -67,12 +67,12 @@ def _chosen(path: Path, case_ids: Sequence[str]) -> list[tuple[Path, Recording]]
 
 
 def _folders(path: Path) -> list[Path]:
-    if path.name == FILE_NAME or (path / FILE_NAME).is_file():
+    if path.name == RECORDING_FILE or (path / RECORDING_FILE).is_file():
         return [path if path.is_dir() else path.parent]
     if path.is_dir() and not (path / RESULTS_FILE).exists():
-        loose = [*path.glob(f"*/{FILE_NAME}"), *path.glob(f"{ARTIFACTS}/*/{FILE_NAME}")]
+        loose = [*path.glob(f"*/{RECORDING_FILE}"), *path.glob(f"{ARTIFACTS}/*/{RECORDING_FILE}")]
         if not loose:
-            raise InputError(f"holds neither {RESULTS_FILE} nor {FILE_NAME}", place=str(path))
+            raise InputError(f"holds neither {RESULTS_FILE} nor {RECORDING_FILE}", place=str(path))
         return sorted(file.parent for file in loose)
     # In the run's order, which has the cases that may harm a server last.
     root = (path if path.is_dir() else path.parent) / ARTIFACTS

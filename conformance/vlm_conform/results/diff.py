@@ -6,6 +6,7 @@ from enum import Enum
 
 from vlm_conform.results.drift import drifts
 from vlm_conform.results.gate import failure_kinds, why_unjudged
+from vlm_conform.results.lineup import line_up
 from vlm_conform.results.model import CaseResult, Results
 from vlm_conform.text import counted, excerpt
 from vlm_conform.vocabulary import GATES_AT_EVERY_LEVEL, ExitCode, Kind, Verdict
@@ -65,10 +66,10 @@ class Diff:
 
 
 def compare(old: Results, new: Results) -> Diff:
-    pairs = list(_pairs(old, new))
+    pairs = line_up([new, old])
     changes = [
-        Change(group, name, what, before, after)
-        for name, before, after in pairs
+        Change(group, after.id if after else name, what, before, after)
+        for name, (after, before) in pairs.items()
         for group, what in _change(before, after)
     ]
     compared = len(pairs) - sum(change.group is Group.UNCOMPARED for change in changes)
@@ -84,18 +85,6 @@ def compare(old: Results, new: Results) -> Diff:
     counts = f"{counted(compared, 'case')} compared, {len(pairs) - len(changes)} unchanged"
     warnings = list(_warnings(old, new))
     return Diff(_described(old), _described(new), warnings, changes, exit_code, counts, summary)
-
-
-def _pairs(
-    old: Results, new: Results
-) -> Iterator[tuple[str, CaseResult | None, CaseResult | None]]:
-    """Either run may be the one that knows a case by an older id."""
-    unpaired = {case.id: case for case in old.cases}
-    renamed = {alias: case.id for case in old.cases for alias in case.aliases}
-    for case in new.cases:
-        names = (case.id, *case.aliases, renamed.get(case.id))
-        yield case.id, next((unpaired.pop(n) for n in names if n in unpaired), None), case
-    yield from ((name, case, None) for name, case in unpaired.items())
 
 
 def _change(old: CaseResult | None, new: CaseResult | None) -> Iterator[tuple[Group, str]]:
@@ -144,9 +133,8 @@ def _outcome(case: CaseResult | None) -> str:
 
 def _described(results: Results) -> str:
     server = results.server
-    name = " ".join(filter(None, (server.family, server.version)))
     simulated = " (simulated)" if results.simulated else ""
-    return excerpt(f"{name}{simulated}, model {server.model}, {results.started}", 300)
+    return excerpt(f"{server.name}{simulated}, model {server.model}, {results.started}", 300)
 
 
 def _warnings(old: Results, new: Results) -> Iterator[str]:

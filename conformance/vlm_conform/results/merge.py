@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from vlm_conform.errors import InputError
 from vlm_conform.results.model import CaseResult, Gate, Results, Selection
-from vlm_conform.results.storage import FILE_NAME, load_results
+from vlm_conform.results.storage import RESULTS_FILE, load_results, results_file
 from vlm_conform.text import excerpt, shorten
 from vlm_conform.vocabulary import Verdict
 
@@ -43,7 +43,7 @@ class Shard:
 def load_shards(paths: Sequence[Path], size_of: Callable[[Selection], int | None]) -> list[Shard]:
     """Every shard of one run, in order. `size_of` counts the cases of a selection, if it can."""
     # A shard that was dealt no case leaves a folder without results.
-    bare = [path for path in paths if path.is_dir() and not (path / FILE_NAME).exists()]
+    bare = [path for path in paths if path.is_dir() and not (path / RESULTS_FILE).exists()]
     shards = [_load(path) for path in paths if path not in bare] or [_load(bare[0])]
     first, seen = shards[0], dict[int, Shard]()
     for shard in shards:
@@ -58,7 +58,7 @@ def load_shards(paths: Sequence[Path], size_of: Callable[[Selection], int | None
         last = min(first.count, size_of(first.results.selection) or first.count)
         indices = range(1, min(last, len(seen) + _LISTED_SHARDS) + 1)
         if missing := [f"{index}/{first.count}" for index in indices if index not in seen]:
-            hint = f"No {FILE_NAME} is in {shorten(', '.join(map(str, bare)), 400)}."
+            hint = f"No {RESULTS_FILE} is in {shorten(', '.join(map(str, bare)), 400)}."
             problem = "shard {} is missing" if len(missing) == 1 else "shards {} are missing"
             raise InputError(problem.format(", ".join(missing)), hint=hint if bare else "")
     return [seen[index] for index in sorted(seen)]
@@ -97,7 +97,7 @@ def merge(shards: Sequence[Shard], order: Sequence[str]) -> tuple[Results, dict[
 
 
 def _load(path: Path) -> Shard:
-    file = path / FILE_NAME if path.is_dir() else path
+    file = results_file(path)
     results = load_results(file)
     shard = results.selection.shard
     if shard is None or not 1 <= shard[0] <= shard[1]:
@@ -137,7 +137,7 @@ def _notes(shards: Sequence[Shard]) -> Iterator[str]:
     yield f"Merged from the {shards[0].count} shards of a run."
     differences = {
         "seeds": [str(run.seed) for run in runs],
-        "servers": [excerpt(f"{run.server.family} {run.server.version or ''}") for run in runs],
+        "servers": [excerpt(run.server.name) for run in runs],
     }
     for name, values in differences.items():
         if len(set(values)) > 1:

@@ -137,6 +137,10 @@ class Server(Struct, kw_only=True):
     model: str
     context_length: int | None = None
 
+    @property
+    def name(self) -> str:
+        return " ".join(filter(None, (self.family, self.version)))
+
 
 class Selection(Struct, kw_only=True):
     suite: Suite

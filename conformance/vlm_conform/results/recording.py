@@ -10,12 +10,13 @@ from msgspec import Meta, Struct, field
 from vlm_conform.catalog.images import UrlSpec
 from vlm_conform.dialects import DIALECTS
 from vlm_conform.errors import InputError
-from vlm_conform.files.disk import read_text, write_atomically
+from vlm_conform.files.disk import write_atomically
+from vlm_conform.files.versioned import read_versioned
 from vlm_conform.judge.assessment import Brief
 from vlm_conform.vocabulary import Kind
 
 FORMAT = 1
-FILE_NAME = "recording.json"
+RECORDING_FILE = "recording.json"
 _MAX_FILE_BYTES = 256 * 2**20
 _LONGEST_FOLDER_NAME = 120
 
@@ -68,10 +69,6 @@ class Recording(Struct, kw_only=True, omit_defaults=True):
         return [request for rounds in tries for together in rounds for request in together]
 
 
-class _Header(Struct):
-    format: int
-
-
 def folder_name(case_id: str) -> str:
     """No id holds a plus sign, and no shell gives it a meaning."""
     name = case_id.replace("/", "+").replace("[", "+").replace("]", "")
@@ -81,20 +78,14 @@ def folder_name(case_id: str) -> str:
 
 
 def save_recording(recording: Recording, folder: Path) -> None:
-    write_atomically(folder / FILE_NAME, msgspec.json.format(msgspec.json.encode(recording)))
+    write_atomically(folder / RECORDING_FILE, msgspec.json.format(msgspec.json.encode(recording)))
 
 
 def load_recording(folder: Path) -> Recording:
-    path = folder / FILE_NAME
-    text = read_text(path, _MAX_FILE_BYTES)
-    try:
-        version = msgspec.json.decode(text, type=_Header).format
-        if version != FORMAT:
-            problem = f"has format {version}, and this release reads format {FORMAT}"
-            raise InputError(problem, place=str(path))
-        recording = msgspec.json.decode(text, type=Recording)
-    except (msgspec.DecodeError, RecursionError) as cause:
-        raise InputError(f"is damaged: {cause}", place=str(path)) from None
+    path = folder / RECORDING_FILE
+    recording = read_versioned(
+        path, Recording, version=FORMAT, limit=_MAX_FILE_BYTES, misfit="is damaged"
+    )
     if flaw := _flaw(recording):
         raise InputError(f"is damaged: {flaw}", place=str(path))
     return recording

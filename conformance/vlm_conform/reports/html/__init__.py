@@ -1,1 +1,1 @@
-"""The self-contained pages: one run, and the matrix of several."""
+"""The self-contained pages: one run, the diff of two, and the matrix of several."""

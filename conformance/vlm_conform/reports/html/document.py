@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from vlm_conform.reports import labels
@@ -33,11 +33,10 @@ def render(name: str, details: Sequence[Detail], case_count: int, **values: obje
         f"default-src 'none'; img-src data:; style-src {_digest(style)}; "
         f"script-src {_digest(script)}; base-uri 'none'; form-action 'none'"
     )
-    template = _environment().get_template(f"{name}.html")
     limit = _MAX_BYTES * max(1, case_count / _CASES_IN_MAX_BYTES)
     for detail in details:
         page = bytearray()
-        for piece in template.generate(
+        for piece in template(name).generate(
             values,
             detail=detail,
             trimmed=detail is not details[0],
@@ -51,6 +50,10 @@ def render(name: str, details: Sequence[Detail], case_count: int, **values: obje
         else:
             break
     return page.decode()
+
+
+def template(name: str) -> Template:
+    return _environment().get_template(f"{name}.html")
 
 
 def _asset(name: str) -> str:
