@@ -1,4 +1,4 @@
-"""The settings of a run, and the checks that involve more than one option."""
+"""The settings of a run. `configuration` gathers them from their sources."""
 
 import secrets
 from collections.abc import Mapping
@@ -7,8 +7,6 @@ from typing import Any
 import msgspec
 
 from vlm_conform import redaction
-from vlm_conform.errors import InputError
-from vlm_conform.options import OPTIONS
 from vlm_conform.vocabulary import Suite
 
 
@@ -58,37 +56,3 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
                 ),
             ]
         )
-
-
-def chosen_values(flags: Mapping[str, Any], environment: Mapping[str, str]) -> dict[str, Any]:
-    """The options set by a flag or else by the environment, parsed."""
-    values: dict[str, Any] = {}
-    for option in OPTIONS:
-        given = flags.get(option.name)
-        if given is not None and given not in ((), []):
-            values[option.name] = option.value(given, option.short or option.flag)
-        elif text := environment.get(option.variable, "").strip():
-            values[option.name] = option.value(
-                text.splitlines() if option.repeats else text, option.variable
-            )
-    return values
-
-
-def checked_settings(values: Mapping[str, Any]) -> Settings:
-    if not values.get("endpoint"):
-        raise InputError(
-            "no endpoint is given", hint="Try: vlm-conform --endpoint http://localhost:8000"
-        )
-    settings = Settings(**values)
-    if settings.stop and not settings.launch:
-        raise InputError("needs --launch", place="--stop")
-    if "{port}" in settings.endpoint and "{port}" not in (settings.launch or ""):
-        raise InputError(
-            "holds {port}, which needs a --launch command with {port}", place="--endpoint"
-        )
-    if "{port}" in (settings.launch or "") and "{port}" not in settings.endpoint:
-        hint = "Try: --endpoint 'http://127.0.0.1:{port}'"
-        raise InputError(
-            "needs {port} too, since the --launch command has it", place="--endpoint", hint=hint
-        )
-    return settings

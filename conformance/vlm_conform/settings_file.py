@@ -22,7 +22,6 @@ MAX_FILE_BYTES = 2**20
 _NAME = "vlm-conform"
 _OPTIONS = {spelling(option.name): option for option in OPTIONS}
 _OPTIONS["headers"] = _OPTIONS["header"]
-_PATHS = {"cases", "images", "server_log", "baseline", "write_baseline", "report_dir", "ca_bundle"}
 _MENTIONS_US = re.compile(r"""^[\s\[]*tool\s*\.\s*["']?vlm[-_]conform""", re.I | re.MULTILINE)
 _TOML_ERROR = re.compile(r"(.*) \(at (?:line (\d+), column \d+|end of document)\)", re.DOTALL)
 
@@ -111,8 +110,6 @@ def _value(option: Option, given: Any, place: str) -> Any:
         # 1.10 would come back as 1.1.
         raise InputError("must be text, in quotes", place=place)
     texts = [_text(item, place) for item in (given if several else [given])]
-    if option.name in _PATHS:
-        texts = [_at_home(text) for text in texts]
     if not (texts := [text for text in texts if text]):
         return None
     try:
@@ -131,8 +128,3 @@ def _text(value: Any, place: str) -> str:
     if "\0" in text:
         raise InputError("holds a null character", place=place)
     return text
-
-
-def _at_home(path: str) -> str:
-    """No shell is there to expand `~`."""
-    return str(Path.home() / path[2:]) if path.startswith("~/") else path

@@ -40,7 +40,9 @@ class Kind(StrEnum):
     LEAK = "leak"
 
 
-GATES_AT_EVERY_LEVEL = frozenset({Kind.CRASH, Kind.STALL, Kind.WRONG_IMAGE})
+# After these the server may be dead or wedged.
+GRAVE_KINDS = frozenset({Kind.CRASH, Kind.STALL})
+GATES_AT_EVERY_LEVEL = GRAVE_KINDS | {Kind.WRONG_IMAGE}
 
 
 class ExitCode(IntEnum):

@@ -10,9 +10,9 @@ import pytest
 from click.testing import CliRunner
 
 from vlm_conform.cli import cli
+from vlm_conform.configuration import checked_settings, chosen_values
 from vlm_conform.errors import InputError
 from vlm_conform.options import OPTIONS
-from vlm_conform.settings import checked_settings, chosen_values
 
 COMMAND = ("-m", "vlm_conform", "--cases", "cases.yaml", "--endpoint")
 

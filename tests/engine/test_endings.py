@@ -10,6 +10,7 @@ import pytest
 from vlm_conform.errors import InputError, UnjudgedError
 from vlm_conform.plugin.standalone import _StandaloneController
 from vlm_conform.runner import worker
+from vlm_conform.runner.line import Line
 from vlm_conform.vocabulary import Verdict
 
 COMMAND = ("-m", "vlm_conform", "--stall-timeout", "600", "--cases", "cases.yaml", "--endpoint")
@@ -82,6 +83,13 @@ def test_a_defect_of_ours_is_no_verdict(recorder, write_cases, conform, monkeypa
     assert (results.gate.exit_code, results.count(Verdict.PASS)) == (3, 2)
     assert "x/c met a defect in vlm-conform itself: KeyError" in results.stopped
     assert "sk-not-for-print" not in results.stopped
+
+
+def test_nor_is_one_among_concurrent_requests(recorder, write_cases, conform, monkeypatch):
+    monkeypatch.setattr(Line, "send", lambda *_, **__: int("sk-not-for-print"))
+    cases = write_cases(a={"steps": [{"together": [{"user": "a", "repeat": 2}]}]})
+    results = conform(recorder.url, cases=[cases])
+    assert "x/a met a defect in vlm-conform itself: ValueError" in results.stopped
 
 
 def test_an_internal_pytest_error_never_passes(recorder, write_cases, conform, monkeypatch):

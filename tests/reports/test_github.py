@@ -1,6 +1,8 @@
 """The job summary and annotations of GitHub Actions."""
 
+import os
 import re
+from contextlib import redirect_stdout
 from xml.etree import ElementTree
 
 import pytest
@@ -18,6 +20,14 @@ def summary(tmp_path, monkeypatch):
     monkeypatch.setenv("GITHUB_ACTIONS", "true")
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(path))
     return path
+
+
+def test_a_closed_output_does_not_cost_the_summary(summary, tmp_path):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "w") as pipe, redirect_stdout(pipe):
+        write_reports(varied_run(), tmp_path)
+    assert "vlm-conform: failed" in summary.read_text(encoding="utf-8")
 
 
 def test_a_job_gets_a_summary_and_an_annotation_for_each_gating_case(summary, tmp_path, capsys):

@@ -153,6 +153,13 @@ def test_a_case_that_does_not_fail_that_way_is_not_saved(simulator, shrink, five
     assert not list((tmp_path / "out").iterdir())
 
 
+def test_a_broken_picture_that_is_cleanly_refused_does_not_fail(simulator, shrink, tmp_path):
+    (picture := tmp_path / "notes.png").write_text("This is no picture.")
+
+    with pytest.raises(UnjudgedError, match="does not fail"):
+        shrink(simulator().url, picture)
+
+
 def test_an_unknown_case_is_refused_with_the_nearest_id(simulator, shrink):
     with pytest.raises(InputError, match="format/webp"):
         shrink(simulator().url, "format/wepb")

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from vlm_conform.catalog.model import CALIBRATION, DIALECT_PROBE, Case, CaseFile, Script
 from vlm_conform.catalog.rules import problems, url_clash
 from vlm_conform.catalog.script import script_of
-from vlm_conform.catalog.variables import Filler
+from vlm_conform.catalog.variables import Expander
 from vlm_conform.catalog.variations import Variation, variations
 from vlm_conform.errors import InputError
 from vlm_conform.files.disk import files_under, require
@@ -38,14 +38,14 @@ def _load_file(path: Path, always_calibrated: bool) -> Iterator[Case]:
     documents = read_documents(path)
     if not any(documents):
         raise InputError("holds no case", place=f"{path}:1")
-    filler, requests = Filler(path), 0
+    expander, requests = Expander(path), 0
     for document in documents:
         for entry in document if isinstance(document, Items) else [document]:
             if not isinstance(entry, Table):
                 raise InputError(
                     "a case is a mapping with 'id' and 'steps'", place=f"{path}:{entry.line}"
                 )
-            for variation in variations(entry, filler):
+            for variation in variations(entry, expander):
                 for case in _cases(variation, path, always_calibrated):
                     requests += len(case.script.steps)
                     if requests > MAX_REQUESTS_IN_A_FILE:

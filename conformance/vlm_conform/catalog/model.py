@@ -15,6 +15,8 @@ DIALECT_PROBE = "dialect/plain-card"
 DialectName = Literal[
     "chat", "responses", "messages", "ollama", "ollama-generate", "completion", "completion-legacy"
 ]
+# Those that the official `openai` package speaks.
+OPENAI_DIALECTS = frozenset({"chat", "responses"})
 CaseId = Annotated[
     str,
     Meta(

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vlm_conform.catalog.image_rules import image_flaws, missing_file
 from vlm_conform.catalog.images import VIDEO_FORMATS
-from vlm_conform.catalog.model import CaseFile, Part, Script, Step
+from vlm_conform.catalog.model import OPENAI_DIALECTS, CaseFile, Part, Script, Step
 from vlm_conform.text import suggestion
 
 MAX_REQUESTS = 5000
@@ -90,7 +90,7 @@ def _step_problems(
         yield (*where, "follows"), "the first step has no conversation to follow", ""
     if step.abandon_after and not step.stream:
         yield (*where, "abandon_after"), "'abandon_after' needs 'stream: true'", ""
-    if step.client == "openai" and not set(spec.dialects) <= {"chat", "responses"}:
+    if step.client == "openai" and not OPENAI_DIALECTS.issuperset(spec.dialects):
         yield (
             (*where, "client"),
             "the openai client speaks only the dialects chat and responses",

@@ -1,9 +1,20 @@
 """Spells out a case's shorthands: `read`, `like`, `repeat` and `fresh`."""
 
+from pathlib import Path
+
 from msgspec.structs import replace
 
 from vlm_conform.catalog.images import ImageSpec
-from vlm_conform.catalog.model import CaseFile, Content, Message, Part, Script, Step
+from vlm_conform.catalog.model import (
+    Case,
+    CaseFile,
+    Content,
+    DialectName,
+    Message,
+    Part,
+    Script,
+    Step,
+)
 
 
 def script_of(spec: CaseFile) -> Script:
@@ -21,6 +32,17 @@ def script_of(spec: CaseFile) -> Script:
         else:
             rounds += [(copy,) for copy in _repeats(step, images)]
     return Script(images, tuple(rounds))
+
+
+def case_of(
+    spec: CaseFile,
+    folder: Path = Path(),
+    dialect: DialectName = "chat",
+    needs: tuple[str, ...] = (),
+) -> Case:
+    """A case that was built in memory. Its image files are in `folder`."""
+    # A case's files are found beside its own file, so it is given a place in that folder.
+    return Case(spec.id, spec, dialect, script_of(spec), None, needs, (), str(folder / "*"), 0)
 
 
 def plain_script(image: ImageSpec, step: Step | None = None) -> Script:

@@ -9,7 +9,7 @@ from PIL import Image
 
 from vlm_conform.catalog.images import MAX_PIXELS, ImageSpec
 from vlm_conform.catalog.model import CALIBRATION, Case, CaseFile, Expect, Part, Step
-from vlm_conform.catalog.script import script_of
+from vlm_conform.catalog.script import case_of
 from vlm_conform.catalog.variations import slug
 from vlm_conform.errors import InputError
 from vlm_conform.files.disk import files_under, require
@@ -33,10 +33,11 @@ def image_cases(folder: Path) -> list[Case]:
     if not names:
         raise InputError(f"holds no image ({', '.join(_SUFFIXES)})", place=str(folder))
     uses = Counter(map(slug, names))
-    return [_case(folder, name, unique=uses[slug(name)] == 1 and name.isascii()) for name in names]
+    return [image_case(folder, name, unique=uses[slug(name)] == 1) for name in names]
 
 
-def _case(folder: Path, name: str, *, unique: bool) -> Case:
+def image_case(folder: Path, name: str, *, unique: bool = True) -> Case:
+    unique = unique and name.isascii()
     digest = hashlib.sha256(name.encode()).hexdigest()[:6]
     expect = _fair_expectation(folder / name)
     broken = expect.outcome == "either"
@@ -52,10 +53,7 @@ def _case(folder: Path, name: str, *, unique: bool) -> Case:
             Step(user=(Part(image="a"), "Describe this image in one sentence."), expect=expect),
         ),
     )
-    # A case's files are found beside its own file, so this one is placed in the folder.
-    return Case(
-        spec.id, spec, "chat", script_of(spec), None, (CALIBRATION,), (), str(folder / "*"), 0
-    )
+    return case_of(spec, folder, needs=(CALIBRATION,))
 
 
 def _fair_expectation(path: Path) -> Expect:

@@ -18,7 +18,7 @@ _NAMING_KEYS = ("id", "aliases", "needs")
 _WORDING_KEYS = ("title", "why", "sources")
 
 
-class Filler:
+class Expander:
     """One for each file, so that the file as a whole stays within the limit."""
 
     def __init__(self, path: Path) -> None:

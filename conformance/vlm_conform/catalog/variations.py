@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from vlm_conform.catalog.variables import Filler
+from vlm_conform.catalog.variables import Expander
 from vlm_conform.errors import InputError
 from vlm_conform.files.yaml_tree import Node, Scalar, Table, line_of, spelling
 from vlm_conform.text import excerpt, suggestion
@@ -23,8 +23,8 @@ class Variation:
     twin: Table | None
 
 
-def variations(document: Table, filler: Filler) -> Iterator[Variation]:
-    path = filler.path
+def variations(document: Table, expander: Expander) -> Iterator[Variation]:
+    path = expander.path
     vary, twin = (_mapping(document, name, path) for name in ("vary", "twin"))
     for name in twin.keys() - vary.keys():
         place = f"{path}:{line_of(twin, [name])}"
@@ -47,16 +47,16 @@ def variations(document: Table, filler: Filler) -> Iterator[Variation]:
         in_brackets = tuple(
             label for name, label in labels.items() if f"${{{name}}}" not in identifier
         )
-        tree = filler.case(body, values, labels)
+        tree = expander.case(body, values, labels)
         # Otherwise `format/x[webp]` could pass without a WebP ever being sent.
-        for name in sorted(vary.keys() - filler.used):
+        for name in sorted(vary.keys() - expander.used):
             raise InputError(
                 f"the variable '{name}' changes nothing in the case",
                 place=f"{path}:{line_of(vary, [name])}",
                 hint=f'Write "${{{name}}}" where its value belongs.',
             )
         yield Variation(
-            in_brackets, tree, filler.case(body, values | twin, labels) if twin else None
+            in_brackets, tree, expander.case(body, values | twin, labels) if twin else None
         )
 
 

@@ -12,8 +12,8 @@ import click
 
 from vlm_conform import __version__
 from vlm_conform.cli.options import run_options, write_option_sections
-from vlm_conform.defects import describe_defect
 from vlm_conform.errors import ConformError
+from vlm_conform.own_faults import describe_own_fault
 from vlm_conform.text import log_safe, suggestion
 from vlm_conform.vocabulary import ExitCode
 
@@ -101,7 +101,7 @@ def main() -> None:
         code = ExitCode.INTERRUPTED
     except Exception as error:
         # Python would exit 1, which says that the server failed the gate.
-        click.echo(log_safe(f"error: {describe_defect(error)}"), err=True)
+        click.echo(log_safe(f"error: {describe_own_fault(error)}"), err=True)
         code = ExitCode.UNJUDGED
     # Spares the interpreter a search for garbage on its way out.
     gc.freeze()

@@ -27,10 +27,11 @@ def command(**flags: Any) -> None:
     import tempfile
     from pathlib import Path
 
+    from vlm_conform.configuration import chosen_values
     from vlm_conform.plugin.standalone import run_cases
     from vlm_conform.reports.summary import print_summary
     from vlm_conform.reports.terminal import say
-    from vlm_conform.settings import Settings, chosen_values
+    from vlm_conform.settings import Settings
     from vlm_conform.simulator import Simulator
     from vlm_conform.vocabulary import ExitCode, Suite
 

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import tempfile
 import threading
 from collections.abc import Collection
 from contextlib import suppress
@@ -111,5 +112,17 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         except BaseException:
             draft.unlink(missing_ok=True)
             raise
+    except OSError as cause:
+        raise InputError(f"cannot be written ({cause.strerror})", place=str(path)) from None
+
+
+def check_writable(path: Path) -> None:
+    """Raise InputError now, if `write_atomically` would at the end. Makes the file's folder."""
+    try:
+        folder = path.resolve().parent
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+        if path.exists():
+            path.open("ab").close()
     except OSError as cause:
         raise InputError(f"cannot be written ({cause.strerror})", place=str(path)) from None

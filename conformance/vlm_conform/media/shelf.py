@@ -14,6 +14,7 @@ import msgspec
 
 from vlm_conform.errors import InputError
 from vlm_conform.files.disk import write_atomically
+from vlm_conform.media.address import host_and_port, local_url
 from vlm_conform.media.asset import Asset
 
 _REDIRECT = "moved"
@@ -70,19 +71,14 @@ class MediaServer:
         except ValueError as cause:
             raise InputError(f"is not a URL ({cause})", place="--media-url") from None
         try:
-            bare_ipv6 = bind.count(":") > 1 and "[" not in bind
-            address = urlsplit(f"//[{bind}]" if bare_ipv6 else f"//{bind}")
-            if address.path:
-                raise ValueError("write HOST or HOST:PORT")
-            host = address.hostname or "127.0.0.1"
-            self._server = _Server(host, address.port or public_port or 0, folder)
+            host, bound_port = host_and_port(bind)
+            self._server = _Server(host, bound_port or public_port or 0, folder)
         except (OSError, ValueError) as cause:
             raise InputError(f"cannot listen on '{bind}' ({cause})", place="--media-bind") from None
         port = self._server.server_address[1]
         if public_url is None:
-            named = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-            public_url = f"http://[{named}]:{port}" if ":" in named else f"http://{named}:{port}"
-        elif not (address.port or public_port or "{port}" in public_url):
+            public_url = local_url(host, port)
+        elif not (bound_port or public_port or "{port}" in public_url):
             public_url = public._replace(netloc=f"{public.netloc}:{port}").geturl()
         self.url = public_url.replace("{port}", str(port))
         threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()

@@ -8,7 +8,7 @@ import msgspec
 import pytest
 
 from vlm_conform.catalog.plan import Catalogue, shard_of
-from vlm_conform.defects import describe_defect
+from vlm_conform.own_faults import describe_own_fault
 from vlm_conform.plugin.items import JUDGE, CaseItem, collect_cases
 from vlm_conform.results.model import CaseResult
 from vlm_conform.runner.policy import Policy
@@ -68,7 +68,7 @@ class Collection:
                 return result, policy.gates(result)
             except Exception as error:
                 # pytest's own traceback would print the arguments, and the key among them.
-                reason = settings.redactor(os.environ)(f"{name} met {describe_defect(error)}")
+                reason = settings.redactor(os.environ)(f"{name} met {describe_own_fault(error)}")
             self._state.halt(reason)
             pytest.fail(log_safe(reason), pytrace=False)
 

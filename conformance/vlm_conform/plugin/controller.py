@@ -10,8 +10,8 @@ from typing import Any, NoReturn
 import msgspec
 import pytest
 
-from vlm_conform.defects import describe_defect
 from vlm_conform.errors import ConformError, InputError, UnjudgedError
+from vlm_conform.own_faults import describe_own_fault
 from vlm_conform.plugin import WORKER_INPUT
 from vlm_conform.plugin.collection import Collection, Handover
 from vlm_conform.plugin.isolation import starting_workers
@@ -78,7 +78,7 @@ class Controller:
         if isinstance(error, KeyboardInterrupt):
             self.interrupted = True
         else:
-            self._breakdown = f"pytest stopped on {describe_defect(error)}"
+            self._breakdown = f"pytest stopped on {describe_own_fault(error)}"
         self._stop(self._breakdown or "the run was interrupted")
 
     def on_begin(self) -> None:
@@ -126,8 +126,8 @@ class Controller:
         """Workers keep nothing to themselves, and one may be deep in a long wait."""
         self.run.state.halt(reason)
         for node in list(self._worker_ids):
-            self._end_worker(node)
+            self.end_worker(node)
 
-    def _end_worker(self, node: object) -> None:
+    def end_worker(self, node: object) -> None:
         with suppress(KeyError, ProcessLookupError):
             os.kill(self._worker_ids.pop(node), signal.SIGKILL)

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from vlm_conform.catalog.plan import load_catalogue
 from vlm_conform.configuration import resolve_settings
-from vlm_conform.defects import describe_defect
 from vlm_conform.errors import ConformError, UnjudgedError
+from vlm_conform.own_faults import describe_own_fault
 from vlm_conform.plugin.collection import Preview
 from vlm_conform.plugin.controller import Controller
 from vlm_conform.reports.summary import summary_lines
@@ -57,7 +57,7 @@ class _HostedController(Controller):
         except ConformError as error:
             self._late_error, session.exitstatus = error, error.exit_code
         except Exception as error:
-            self._late_error = UnjudgedError(describe_defect(error))
+            self._late_error = UnjudgedError(describe_own_fault(error))
             session.exitstatus = ExitCode.UNJUDGED
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:

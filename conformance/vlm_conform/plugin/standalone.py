@@ -87,7 +87,7 @@ class _StandaloneController(Controller):
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: object, error: object) -> None:
         # Its results are saved, and unloading its modules would only delay the reports.
-        self._end_worker(node)
+        self.end_worker(node)
         super().pytest_testnodedown(node, error)
 
     def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> bool:

@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from vlm_conform.dialects import DIALECTS
+from vlm_conform.media.address import host_and_port, local_url
 from vlm_conform.options import ENVIRONMENT_PREFIX
 from vlm_conform.redaction import Redactor, secrets_in_headers, secrets_in_url
 from vlm_conform.reports.folder import ARTIFACTS
@@ -116,15 +117,11 @@ def _has_urls(together: Round) -> bool:
 
 
 def _media_address(target: Target) -> tuple[str, int]:
-    given = target.settings.media_bind
-    bind = urlsplit(f"//[{given}]" if given.count(":") > 1 and "[" not in given else f"//{given}")
-    return bind.hostname or "127.0.0.1", bind.port or urlsplit(target.media_url).port or 80
+    host, port = host_and_port(target.settings.media_bind)
+    return host, port or urlsplit(target.media_url).port or 80
 
 
 def _switch_images(together: Round, target: Target) -> str:
     """The bytes behind a URL may change between requests. This also waits for the server."""
-    host, port = _media_address(target)
-    local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    address = f"[{local}]" if ":" in local else local
-    url = shlex.quote(f"http://{address}:{port}/images-of/{together[0].file}")
+    url = shlex.quote(f"{local_url(*_media_address(target))}/images-of/{together[0].file}")
     return f"curl -sg --noproxy '*' --retry 10 --retry-delay 1 --retry-connrefused {url}"

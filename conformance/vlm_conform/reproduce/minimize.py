@@ -1,29 +1,29 @@
 """Shrinks a failing case for as long as it fails in the same way."""
 
 import shlex
-import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from vlm_conform.catalog.images import ImageSpec
-from vlm_conform.catalog.model import Case, CaseFile, Part, Script, Step
+from vlm_conform.catalog.model import Case, CaseFile, Script
 from vlm_conform.catalog.plan import load_catalogue
 from vlm_conform.catalog.rules import problems
+from vlm_conform.catalog.script import case_of
+from vlm_conform.catalog.user_images import image_case
 from vlm_conform.catalog.variations import slug
 from vlm_conform.errors import InputError, UnjudgedError
-from vlm_conform.files.disk import read_bytes
+from vlm_conform.files.disk import check_writable, read_bytes
 from vlm_conform.media.asset import MAX_FILE_BYTES
 from vlm_conform.reports.terminal import say
 from vlm_conform.reproduce import reductions
 from vlm_conform.reproduce.case_file import save_case, with_script, without_unused_images
 from vlm_conform.reproduce.plainer_images import plainer_images
-from vlm_conform.reproduce.session import case_of, open_session
+from vlm_conform.reproduce.session import open_session
 from vlm_conform.reproduce.trials import Fault, SearchEndedError, Trials, wanted
 from vlm_conform.settings import Settings
 from vlm_conform.text import counted, excerpt, suggestion
-from vlm_conform.vocabulary import ExitCode, Kind, Suite
+from vlm_conform.vocabulary import GRAVE_KINDS, ExitCode, Kind, Suite
 
 Reduction = Callable[[Script], Iterator[Script]]
 
@@ -68,11 +68,8 @@ def _find(target: str, settings: Settings) -> Case:
         return catalogue.cases[catalogue.offered[0]]
     if path.is_file():
         read_bytes(path, MAX_FILE_BYTES)
-        step = Step(user=(Part(image="a"), "Describe this image in one sentence."))
-        name = slug(path.name) or "picture"
-        spec = CaseFile(id=f"images/{name}", images={"a": ImageSpec(file=path.name)}, steps=(step,))
-        return case_of(spec, path.parent)
-    cases = load_catalogue(settings.cases).cases
+        return image_case(path.parent, path.name)
+    cases = load_catalogue(settings.cases, settings.images).cases
     for case in cases.values():
         if target in (case.id, *case.aliases):
             return case
@@ -92,11 +89,7 @@ def _check(case: Case, output: Path, kind: Kind | None) -> None:
         raise InputError(
             "is the case's own file", place=str(output), hint="Choose another --output."
         )
-    try:
-        output.parent.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=output.parent).close()
-    except OSError as cause:
-        raise InputError(f"cannot be written ({cause.strerror})", place=str(output)) from None
+    check_writable(output)
 
 
 def _first_fault(trials: Trials, case: Case, kind: Kind | None) -> Fault:
@@ -138,7 +131,7 @@ def _minimized(case: Case, script: Script, fault: Fault) -> CaseFile:
             # The same fault may fail calibration, which must not block this case.
             despite=(kind,),
             exclusive=len(script.steps) > 1,
-            risky=spec.risky or kind in (Kind.CRASH, Kind.STALL),
+            risky=spec.risky or kind in GRAVE_KINDS,
             destructive=spec.destructive,
             steps=spec.steps,
         ),

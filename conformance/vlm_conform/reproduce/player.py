@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from vlm_conform.catalog.images import ImageSpec
-from vlm_conform.catalog.model import Step
+from vlm_conform.catalog.model import OPENAI_DIALECTS, Step
 from vlm_conform.dialects.base import Json, RawPrompting
 from vlm_conform.dialects.neutral import Media, Piece, Request, Turn
 from vlm_conform.errors import InputError
@@ -58,11 +58,10 @@ class Player(Bench):
 
     def play(self, rounds: Try, role: Role = "case") -> Attempt:
         """Stops, as a run does, after the first round that brings hard evidence or a refusal."""
-        attempt = Attempt(role, len(self.made(role)) + 1)
-        self.attempts.append(attempt)
-        for index, together in enumerate(rounds):
+        attempt = self.new_attempt(role)
+        for together in rounds:
             parcels = [self._recorded_parcel(request, attempt) for request in together]
-            self._run_round(self.plan, attempt, index, (Step(),) * len(parcels), parcels)
+            self.run_round(attempt, (Step(),) * len(parcels), parcels)
             if attempt.broke_off:
                 break
         return attempt
@@ -85,7 +84,7 @@ class Player(Bench):
         # The deadlines need to know only how much text and how many pixels go out.
         pieces: tuple[Piece, ...] = (brief.prompt, *(Media("image", asset) for asset in assets))
         request = Request(profile.model, (Turn("user", pieces),), brief.options, recorded.stream)
-        official = recorded.official_client and brief.dialect in ("chat", "responses")
+        official = recorded.official_client and brief.dialect in OPENAI_DIALECTS
         origin = f"{recording.case}, {recorded.file}"
         return Parcel(request, brief, body, origin, official, recorded.abandon_after)
 

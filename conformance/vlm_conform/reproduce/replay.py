@@ -24,7 +24,7 @@ from vlm_conform.runner.misses import Suspicion, suspicions
 from vlm_conform.runner.symptoms import symptoms
 from vlm_conform.settings import Settings
 from vlm_conform.text import excerpt, suggestion
-from vlm_conform.vocabulary import ExitCode, Kind, Verdict
+from vlm_conform.vocabulary import GRAVE_KINDS, ExitCode, Kind, Verdict
 
 _COLOURS = {Verdict.PASS: "green", Verdict.FAIL: "red"}
 # As in a run: a check that has no twin must miss this often.
@@ -82,7 +82,7 @@ def _folders(path: Path) -> list[Path]:
 def _replay(session: Session, recording: Recording, folder: Path) -> Conclusion:
     if session.lost:
         return Conclusion(Verdict.BLOCKED, session.lost)
-    line, harmed = session.line, not {Kind.CRASH, Kind.STALL}.isdisjoint(recording.kinds)
+    line, harmed = session.line, not GRAVE_KINDS.isdisjoint(recording.kinds)
     health = Bench(line, PLAIN_CARD)
     health.content_key += f"/{recording.case}"
     # Only a server that worked before can be said to be left broken.

@@ -7,8 +7,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from vlm_conform.catalog.images import ImageSpec
-from vlm_conform.catalog.model import Case, CaseFile, DialectName, Step
-from vlm_conform.catalog.script import script_of
+from vlm_conform.catalog.model import CaseFile, Step
+from vlm_conform.catalog.script import case_of
 from vlm_conform.judge.assessment import Finding
 from vlm_conform.media.shelf import MediaServer
 from vlm_conform.runner.attempt import Bench
@@ -19,12 +19,6 @@ from vlm_conform.runner.state import RunState
 from vlm_conform.runner.supervisor import Supervisor, request_restart
 from vlm_conform.settings import Settings
 from vlm_conform.signals import ignore_termination, interrupt_on_termination
-
-
-def case_of(spec: CaseFile, folder: Path = Path(), dialect: DialectName = "chat") -> Case:
-    """A case that was built in memory. Its image files are in `folder`."""
-    return Case(spec.id, spec, dialect, script_of(spec), None, (), (), str(folder / "*"), 0)
-
 
 PLAIN_CARD = case_of(
     CaseFile(id="health/plain-card", images={"a": ImageSpec(card="auto")}, steps=(Step(read="a"),))

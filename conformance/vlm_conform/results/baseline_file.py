@@ -1,7 +1,6 @@
 """Reads a baseline file as people edit it, and checks that it names real cases."""
 
 import os
-import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
@@ -10,6 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from vlm_conform.errors import InputError
+from vlm_conform.files.disk import check_writable as check_writable
 from vlm_conform.files.disk import read_text
 from vlm_conform.files.typed import convert
 from vlm_conform.files.yaml_tree import (
@@ -72,17 +72,6 @@ def read_baseline(
         measurements={ids[name]: values for name, values in baseline.measurements.items()},
     )
     return BaselineFile(baseline, text, lines)
-
-
-def check_writable(path: Path) -> None:
-    try:
-        folder = path.resolve().parent
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-        if path.exists():
-            path.open("ab").close()
-    except OSError as cause:
-        raise InputError(f"cannot be written ({cause.strerror})", place=str(path)) from None
 
 
 def _only_table(documents: list[Node], path: Path) -> Table:

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 from vlm_conform.results.clues import Clues, clues_of
 from vlm_conform.results.model import CaseResult, Diagnosis
 from vlm_conform.results.signatures import Signature, known
-from vlm_conform.vocabulary import Kind
-
-_GRAVE = (Kind.CRASH, Kind.STALL)
+from vlm_conform.vocabulary import GRAVE_KINDS
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,7 @@ def diagnose_the_rest(cases: list[CaseResult]) -> None:
     ranks = {signature.id: rank for rank, signature in enumerate(known().signatures)}
     for case in cases:
         earlier = case.diagnosis
-        has_news = case.log or any(finding.kind in _GRAVE for finding in case.findings)
+        has_news = case.log or any(finding.kind in GRAVE_KINDS for finding in case.findings)
         if not has_news or (earlier and earlier.confirmed):
             continue
         # An experiment may have refuted a signature, and the record does not say which.

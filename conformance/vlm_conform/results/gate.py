@@ -20,8 +20,8 @@ def failure_kinds(case: CaseResult) -> frozenset[Kind]:
 
 def fails_gate(case: CaseResult, *, strict: bool) -> bool:
     """Before any baseline."""
-    grave = any(finding.kind in GATES_AT_EVERY_LEVEL for finding in case.findings)
-    return case.verdict is Verdict.FAIL and (strict or grave or case.level is Level.REQUIRED)
+    always = any(finding.kind in GATES_AT_EVERY_LEVEL for finding in case.findings)
+    return case.verdict is Verdict.FAIL and (strict or always or case.level is Level.REQUIRED)
 
 
 def decide(

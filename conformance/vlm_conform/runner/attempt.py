@@ -2,12 +2,13 @@
 
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from msgspec.structs import replace as replace_struct
 
-from vlm_conform.catalog.model import Case, Script, Step
+from vlm_conform.catalog.model import OPENAI_DIALECTS, Case, Script, Step
 from vlm_conform.dialects.neutral import NotExpressibleError, Request, Turn
 from vlm_conform.judge.answers import assess
 from vlm_conform.judge.assessment import Assessment, Brief, Finding
@@ -91,11 +92,15 @@ class Bench:
     def calls(self, *roles: Role) -> Iterator[Call]:
         return (call for attempt in self.made(*roles) for call in attempt.calls)
 
+    def new_attempt(self, role: Role) -> Attempt:
+        attempt = Attempt(role, len(self.made(role)) + 1)
+        self.attempts.append(attempt)
+        return attempt
+
     def attempt(self, plan: Plan | None = None) -> Attempt:
         """Stops after the first round that brings hard evidence or a refusal."""
         plan, line = plan or self.plan, self.line
-        attempt = Attempt(plan.role, len(self.made(plan.role)) + 1)
-        self.attempts.append(attempt)
+        attempt = self.new_attempt(plan.role)
         key = f"{self.content_key}/{plan.role}/{attempt.number}"
         studio = Studio(
             plan.script.images, key, Path(self.case.file).parent, line.abilities.auto, plan.retouch
@@ -107,7 +112,7 @@ class Bench:
             line.settings.extra_body,
             line.abilities,
         )
-        for index, steps in enumerate(plan.script.rounds):
+        for steps in plan.script.rounds:
             try:
                 parcels = [
                     self._parcel(plan, composer, attempt, step, offset)
@@ -118,7 +123,7 @@ class Bench:
             except NoVideoEncoderError as cause:
                 attempt.unjudged = str(cause)
             else:
-                self._run_round(plan, attempt, index, steps, parcels)
+                self.run_round(attempt, steps, parcels, plan.leeway)
             if attempt.broke_off:
                 break
         return attempt
@@ -147,20 +152,17 @@ class Bench:
         )
         origin = f"{self.case.id}, request {len(attempt.calls) + offset + 1}{which}"
         body = self.line.encode(request, plan.dialect)
-        official = step.client == "openai" and plan.dialect in ("chat", "responses")
+        official = step.client == "openai" and plan.dialect in OPENAI_DIALECTS
         return Parcel(request, brief, body, origin, official, step.abandon_after)
 
-    def _run_round(
-        self,
-        plan: Plan,
-        attempt: Attempt,
-        index: int,
-        steps: tuple[Step, ...],
-        parcels: list[Parcel],
+    def run_round(
+        self, attempt: Attempt, steps: tuple[Step, ...], parcels: list[Parcel], leeway: float = 1
     ) -> None:
+        """Sends the parcels together, and adds them to the attempt with their assessments."""
+        index = attempt.calls[-1].round + 1 if attempt.calls else 0
         earlier = [call.exchange.reply for call in attempt.calls]
         for step, parcel, (exchange, gauges) in zip(
-            steps, parcels, self._send(parcels, plan.leeway), strict=True
+            steps, parcels, self._send(parcels, leeway), strict=True
         ):
             assessment = assess(parcel.brief, exchange, self.line.state.whose, earlier)
             assessment.findings = [
@@ -182,19 +184,21 @@ class Bench:
         if len(parcels) == 1:
             return [self.line.send(parcels[0], leeway=leeway)]
         start = threading.Barrier(len(parcels))
-        outcomes: dict[int, tuple[Exchange, list[str]]] = {}
+        outcomes = [Future[tuple[Exchange, list[str]]]() for _ in parcels]
 
         def send(position: int) -> None:
             company = [parcel.request for other, parcel in enumerate(parcels) if other != position]
             start.wait()
-            outcomes[position] = self.line.send(parcels[position], company, leeway=leeway)
+            try:
+                outcomes[position].set_result(
+                    self.line.send(parcels[position], company, leeway=leeway)
+                )
+            except Exception as error:
+                # Left to the thread, it would be printed with any key that its message quotes.
+                outcomes[position].set_exception(error)
 
         # Daemon threads, unlike a pool's, do not hold up Ctrl-C.
-        threads = [
-            threading.Thread(target=send, args=(n,), daemon=True) for n in range(len(parcels))
-        ]
-        for thread in threads:
-            thread.start()
-        for thread in threads:
-            thread.join()
-        return [outcomes[position] for position in range(len(parcels))]
+        for position in range(len(parcels)):
+            threading.Thread(target=send, args=(position,), daemon=True).start()
+        wait(outcomes)
+        return [outcome.result() for outcome in outcomes]

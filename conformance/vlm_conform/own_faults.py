@@ -7,7 +7,7 @@ from pathlib import Path
 DEBUG_VARIABLE = "VLM_CONFORM_DEBUG"
 
 
-def describe_defect(error: BaseException) -> str:
+def describe_own_fault(error: BaseException) -> str:
     """The exception's own message may quote a key, so it is shown only on request."""
     if os.environ.get(DEBUG_VARIABLE):
         return "a defect in vlm-conform itself:\n" + "".join(traceback.format_exception(error))
