@@ -1,9 +1,5 @@
 """Reaching a server: the endpoint's spellings, keys, headers, TLS and the first errors."""
 
-import shutil
-import ssl
-import subprocess
-
 import pytest
 
 from vlm_conform.errors import InputError, UnjudgedError
@@ -163,21 +159,6 @@ def test_without_a_list_of_models_one_must_be_named(client_of, answer):
     assert chosen(client, "mine") == "mine"
     with pytest.raises(UnjudgedError, match="name the model with --model"):
         chosen(client, None)
-
-
-@pytest.fixture(scope="module")
-def certificate(tmp_path_factory):
-    if not shutil.which("openssl"):
-        pytest.skip("making a certificate needs the openssl command")
-    folder = tmp_path_factory.mktemp("tls")
-    command = (
-        "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out certificate.pem -days 2"
-        " -subj /CN=127.0.0.1 -addext subjectAltName=IP:127.0.0.1"
-    )
-    subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(folder / "certificate.pem", folder / "key.pem")
-    return context, str(folder / "certificate.pem")
 
 
 def test_https_needs_a_trusted_certificate(serve, client_of, certificate):
