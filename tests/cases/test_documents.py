@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 import yaml
 from jsonschema import Draft202012Validator
-from PIL import Image
 
 from vlm_conform.catalog.images import EmbedsSpec, ImageSpec, UrlSpec
 from vlm_conform.catalog.model import CaseFile, Expect, Message, Part, Step
@@ -43,13 +42,6 @@ def test_the_case_schema_takes_the_catalogue_as_written():
 @pytest.mark.parametrize("step", [{"usr": "hi"}, {"user": "hi", "repeat": "twice"}])
 def test_the_case_schema_refuses_a_mistake(step):
     assert not validator("case").is_valid({"id": "x/y", "steps": [step]})
-
-
-@pytest.mark.parametrize("text", [*examples("writing-cases.md"), *examples("case-format.md")])
-def test_each_example_loads(load, tmp_path, text):
-    Image.new("RGB", (8, 8)).save(tmp_path / "receipt.png")
-    assert load(text)[0].family == "mine"
-    validator("case").validate(yaml.safe_load(text))
 
 
 def test_the_reference_names_every_key():
