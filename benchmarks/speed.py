@@ -19,8 +19,8 @@ from pathlib import Path
 from speed_servers import Period, covered, instant_server, timing_relay
 
 import vlm_conform
+from vlm_conform.catalog.catalogue import load_catalogue
 from vlm_conform.catalog.images import ImageSpec
-from vlm_conform.catalog.plan import load_catalogue
 from vlm_conform.media.studio import Studio
 from vlm_conform.results.storage import load_results
 from vlm_conform.simulator import Simulator

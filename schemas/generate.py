@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from vlm_conform.catalog.catalogue import load_catalogue
 from vlm_conform.catalog.model import Case, CaseFile
-from vlm_conform.catalog.plan import load_catalogue
 from vlm_conform.files.disk import bundled
 from vlm_conform.files.typed import Schema, schema_of
 from vlm_conform.results.baseline import Baseline

@@ -3,8 +3,8 @@
 import pytest
 
 from simulator.proofs import LLAMA_CPP, PROOFS, VLLM
+from vlm_conform.catalog.catalogue import load_catalogue
 from vlm_conform.catalog.model import CALIBRATION
-from vlm_conform.catalog.plan import load_catalogue
 from vlm_conform.simulator import DEFECTS
 
 CASES = load_catalogue().cases

@@ -12,7 +12,7 @@ from urllib.parse import quote, unquote, urlsplit
 
 MASK = "[redacted]"
 # Below this length a secret is masked only as a whole word.
-_DISTINCTIVE_LENGTH = 8
+DISTINCTIVE_LENGTH = 8
 # A key this short, or one of these stand-ins for servers that check none, is also an ordinary
 # word. It is masked only after a label: answers are judged after masking, and must stay whole.
 _SHORTEST_SECRET = 4
@@ -47,7 +47,7 @@ class Redactor:
         telling = sorted(forms - wordlike, key=len, reverse=True)
         patterns = [
             re.escape(form)
-            if len(form) >= _DISTINCTIVE_LENGTH
+            if len(form) >= DISTINCTIVE_LENGTH
             else rf"(?<![^\W_]){re.escape(form)}(?![^\W_])"
             for form in telling
         ]
@@ -85,7 +85,7 @@ def _names_a_secret(name: str) -> bool:
 
 def _may_be_secret(name: str, value: str) -> bool:
     return _names_a_secret(name) or (
-        len(value) >= _DISTINCTIVE_LENGTH and not _PUBLIC_NAME.fullmatch(name)
+        len(value) >= DISTINCTIVE_LENGTH and not _PUBLIC_NAME.fullmatch(name)
     )
 
 
@@ -135,7 +135,7 @@ def secrets_in_command(command: str, environment: Mapping[str, str]) -> Iterator
     for secret in _secrets_in_words(command):
         yield _VARIABLE.sub(lambda found: environment.get(found[1], found[0]), secret)
     for name, value in environment.items():
-        if _names_a_secret(name) and len(value) >= _DISTINCTIVE_LENGTH:
+        if _names_a_secret(name) and len(value) >= DISTINCTIVE_LENGTH:
             yield value
 
 
@@ -164,7 +164,7 @@ def _values_of_flag(following: list[str]) -> Iterator[str]:
     values = takewhile(lambda word: not word.startswith(("-", *_SHELL_PUNCTUATION)), following)
     for position, value in enumerate(values):
         # vLLM takes several keys after one flag, but a later word may as well be the model.
-        if position == 0 or (len(value) >= _DISTINCTIVE_LENGTH and not set(value) & set("/.")):
+        if position == 0 or (len(value) >= DISTINCTIVE_LENGTH and not set(value) & set("/.")):
             yield value
             yield from value.split(",")
 

@@ -5,9 +5,9 @@ import json
 
 import pytest
 
+from vlm_conform.catalog.catalogue import load_catalogue, shard_of
 from vlm_conform.catalog.loader import load_cases
 from vlm_conform.catalog.model import CALIBRATION, Part
-from vlm_conform.catalog.plan import load_catalogue, shard_of
 from vlm_conform.vocabulary import Level, Suite
 
 SKETCH = """\

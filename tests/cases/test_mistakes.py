@@ -2,8 +2,8 @@
 
 import pytest
 
+from vlm_conform.catalog.catalogue import load_catalogue
 from vlm_conform.catalog.loader import load_cases
-from vlm_conform.catalog.plan import load_catalogue
 from vlm_conform.errors import InputError
 
 CARD = "images: {a: {card: auto}, b: {card: auto}}\n"

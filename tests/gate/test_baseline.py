@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from gate.made_up_runs import case, run
-from vlm_conform.catalog.plan import Catalogue
+from vlm_conform.catalog.catalogue import Catalogue
 from vlm_conform.errors import InputError
 from vlm_conform.files.typed import schema_of
 from vlm_conform.results.baseline import Baseline

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 import yaml
 
-from vlm_conform.catalog.plan import load_catalogue
+from vlm_conform.catalog.catalogue import load_catalogue
 from vlm_conform.configuration import resolve_settings
 from vlm_conform.reports.folder import write_reports
 from vlm_conform.results.baseline_file import read_baseline

@@ -13,7 +13,7 @@ from vlm_conform.cli.options import run_options
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each case.")
 def command(as_json: bool, **flags: Any) -> None:
     """Show the catalogue, or the part that the options select."""
-    from vlm_conform.catalog.plan import load_catalogue
+    from vlm_conform.catalog.catalogue import load_catalogue
     from vlm_conform.configuration import resolve_values
     from vlm_conform.plugin.keyword import matching
     from vlm_conform.reports.terminal import say

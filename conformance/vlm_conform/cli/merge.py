@@ -8,7 +8,7 @@ import click
 from vlm_conform.cli.options import run_options
 
 if TYPE_CHECKING:
-    from vlm_conform.catalog.plan import Catalogue
+    from vlm_conform.catalog.catalogue import Catalogue
     from vlm_conform.results.model import Selection
 
 
@@ -21,7 +21,7 @@ def command(shards: tuple[Path, ...], **flags: Any) -> int:
     SHARDS are their results files or report folders. If they ran with --cases or --images, give
     the same here.
     """
-    from vlm_conform.catalog.plan import load_catalogue
+    from vlm_conform.catalog.catalogue import load_catalogue
     from vlm_conform.configuration import resolve_values
     from vlm_conform.reports.merged_folder import write_merged_folder
     from vlm_conform.reports.summary import print_summary

@@ -7,7 +7,7 @@ from typing import Self
 import msgspec
 import pytest
 
-from vlm_conform.catalog.plan import Catalogue, shard_of
+from vlm_conform.catalog.catalogue import Catalogue, shard_of
 from vlm_conform.own_faults import describe_own_fault
 from vlm_conform.plugin.items import JUDGE, CaseItem, collect_cases
 from vlm_conform.results.model import CaseResult

@@ -7,7 +7,7 @@ from typing import Any
 import pytest
 from msgspec.structs import replace
 
-from vlm_conform.catalog.plan import load_catalogue
+from vlm_conform.catalog.catalogue import load_catalogue
 from vlm_conform.configuration import resolve_settings
 from vlm_conform.errors import ConformError, UnjudgedError
 from vlm_conform.own_faults import describe_own_fault

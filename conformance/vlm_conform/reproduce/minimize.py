@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from vlm_conform.catalog.catalogue import load_catalogue
 from vlm_conform.catalog.model import Case, CaseFile, Script
-from vlm_conform.catalog.plan import load_catalogue
 from vlm_conform.catalog.rules import problems
 from vlm_conform.catalog.script import case_of
 from vlm_conform.catalog.user_images import image_case

@@ -18,7 +18,7 @@ from vlm_conform.results.storage import RESULTS_FILE, load_results
 from vlm_conform.runner.attempt import Attempt, Bench
 from vlm_conform.runner.calibration import refusal_of_the_run
 from vlm_conform.runner.conclusion import Conclusion, distinct
-from vlm_conform.runner.examination import settled
+from vlm_conform.runner.examination import MISSES_WITHOUT_A_TWIN, settled
 from vlm_conform.runner.gauges import check_release
 from vlm_conform.runner.misses import Suspicion, suspicions
 from vlm_conform.runner.symptoms import symptoms
@@ -27,8 +27,6 @@ from vlm_conform.text import excerpt, suggestion
 from vlm_conform.vocabulary import GRAVE_KINDS, ExitCode, Kind, Verdict
 
 _COLOURS = {Verdict.PASS: "green", Verdict.FAIL: "red"}
-# As in a run: a check that has no twin must miss this often.
-_MISSES_WITHOUT_A_TWIN = 3
 
 
 def replay_all(path: Path, case_ids: Sequence[str], settings: Settings) -> ExitCode:
@@ -140,7 +138,7 @@ def _weigh(player: Player, recording: Recording, misses: list[Suspicion]) -> Con
     evidence = f"Missed {tally.misses} of {tally.tries}"
     evidence += f"; its plain twin missed {twin.misses} of {twin.tries}." if twin.tries else "."
     needs_no_twin = trial.skill in ("contains", "repeats") or recording.case == CALIBRATION
-    always = not tally.hits and tally.misses >= _MISSES_WITHOUT_A_TWIN
+    always = not tally.hits and tally.misses >= MISSES_WITHOUT_A_TWIN
     if is_significant(tally, twin, max(1, checks // 2)) or (needs_no_twin and always):
         finding = Finding(trial.miss.kind, trial.miss.message, (evidence,))
         return Conclusion(Verdict.FAIL, findings=[finding])

@@ -9,7 +9,6 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from vlm_conform.errors import InputError
-from vlm_conform.files.disk import check_writable as check_writable
 from vlm_conform.files.disk import read_text
 from vlm_conform.files.typed import convert
 from vlm_conform.files.yaml_tree import (

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
+from vlm_conform.catalog.catalogue import load_catalogue
 from vlm_conform.catalog.model import Case
-from vlm_conform.catalog.plan import load_catalogue
 from vlm_conform.catalog.user_images import FAMILY
 from vlm_conform.results.model import CaseResult
 

@@ -14,9 +14,7 @@ from vlm_conform.runner.hearing import Hearing, hear, unheard
 from vlm_conform.runner.line import Line
 from vlm_conform.runner.state import RunState
 from vlm_conform.runner.supervisor import request_restart
-from vlm_conform.vocabulary import Kind, Verdict
-
-_GRAVE = (Kind.CRASH, Kind.STALL)
+from vlm_conform.vocabulary import GRAVE_KINDS, Kind, Verdict
 
 
 @dataclass
@@ -78,7 +76,7 @@ class Blame:
         if (
             harm is None
             and crash_logged
-            and not any(finding.kind in _GRAVE for finding in result.findings)
+            and not any(finding.kind in GRAVE_KINDS for finding in result.findings)
         ):
             harm = Finding(Kind.CRASH, "a worker of the server died, and was restarted")
         if harm is None and hearing.grave and result.verdict is Verdict.BLOCKED:
@@ -117,7 +115,7 @@ class Blame:
         alone = [self._rehear(hearing) for hearing in involved]
         for result in alone:
             result.notes.append(f"{suspects} Each was then run alone.")
-        if not any(finding.kind in _GRAVE for result in alone for finding in result.findings):
+        if not any(finding.kind in GRAVE_KINDS for result in alone for finding in result.findings):
             first.flaky = True
             first.notes.append("None of them did it alone, so it takes them together, or chance.")
             alone[0] = first
@@ -161,7 +159,7 @@ class Blame:
 
 
 def _with_log_evidence(finding: Finding, log: list[str]) -> Finding:
-    if finding.kind not in _GRAVE:
+    if finding.kind not in GRAVE_KINDS:
         return finding
     full = (
         [line for line in log if means(line, "kv-cache-full")] if finding.kind is Kind.STALL else []

@@ -5,6 +5,7 @@ from dataclasses import replace
 from msgspec.structs import replace as replace_struct
 
 from vlm_conform.catalog.model import Script
+from vlm_conform.dialects.base import MAX_INTEGER
 from vlm_conform.results.acuity import Acuity
 from vlm_conform.results.drift import height_measurements, token_measurement
 from vlm_conform.runner.attempt import Bench
@@ -51,7 +52,7 @@ def count_image_tokens(bench: Bench) -> Conclusion:
     measurements: dict[str, float] = {}
     for call in attempt.calls:
         tokens = call.exchange.reply.usage.prompt
-        if not tokens or not 0 < tokens < 2**53:
+        if not tokens or not 0 < tokens < MAX_INTEGER:
             return Conclusion(Verdict.UNSUPPORTED, "the server reports no count of prompt tokens")
         for media in call.request.media():
             measurements |= token_measurement(media.asset.size, tokens)

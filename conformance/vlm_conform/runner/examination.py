@@ -20,7 +20,7 @@ _MAX_TRIES = 24
 # A long case is not repeated past this many requests.
 _MAX_REQUESTS = 160
 _MAX_TWIN_TRIES = 40
-_MISSES_WITHOUT_A_TWIN = 3
+MISSES_WITHOUT_A_TWIN = 3
 _WEAK_TWIN_RATE = 0.4
 _SIMILAR_RATES = 0.1
 
@@ -188,7 +188,7 @@ class _Inquiry:
         if suspicion.pooled:
             self._explained.add(suspicion.key)
             return None
-        if suspicion.tally.misses < _MISSES_WITHOUT_A_TWIN:
+        if suspicion.tally.misses < MISSES_WITHOUT_A_TWIN:
             return _unproven(suspicion) if _has_spent(bench) else None
         finding: Finding | None = None
         if trial.skill in ("contains", "repeats"):

@@ -12,7 +12,7 @@ from vlm_conform.results.diagnosis import Suspect, suspects
 from vlm_conform.results.model import CaseResult, Diagnosis
 from vlm_conform.runner.attempt import Attempt, Bench, Call, Plan
 from vlm_conform.runner.cures import Cure, Fault, cures
-from vlm_conform.runner.records import exchange_records
+from vlm_conform.runner.evidence import exchange_records
 from vlm_conform.runner.symptoms import Symptom, symptoms, telling_symptom
 from vlm_conform.runner.twins import up_to
 

@@ -12,12 +12,12 @@ from vlm_conform.runner.attempt import Bench
 from vlm_conform.runner.calibration import calibrate, refusal_of_the_run
 from vlm_conform.runner.conclusion import Conclusion
 from vlm_conform.runner.drift import count_image_tokens, read_eye_chart
+from vlm_conform.runner.evidence import exchange_records
 from vlm_conform.runner.examination import examine
 from vlm_conform.runner.experiments import investigate
 from vlm_conform.runner.gauges import cache_evidence, check_release
 from vlm_conform.runner.image_limit import find_image_limit
 from vlm_conform.runner.line import Line
-from vlm_conform.runner.records import exchange_records
 from vlm_conform.vocabulary import Verdict
 
 # Cases that measure something follow a procedure of their own.

@@ -20,7 +20,7 @@ from vlm_conform.servers.load import Gauge
 from vlm_conform.servers.log import ServerLog
 from vlm_conform.settings import Settings
 from vlm_conform.transport.client import Client, wire_bytes
-from vlm_conform.transport.endpoint import parse_endpoint
+from vlm_conform.transport.endpoint import Endpoint, parse_endpoint
 from vlm_conform.transport.exchange import Exchange
 from vlm_conform.transport.throttling import patiently
 
@@ -30,9 +30,13 @@ _CHARACTERS_A_TOKEN = 8
 _FIRST_SCAN_AT = 120
 
 
+def endpoint_of(settings: Settings, port: int) -> Endpoint:
+    return parse_endpoint(settings.endpoint.replace("{port}", str(port)))
+
+
 def connect(settings: Settings, port: int = 0) -> Client:
     return Client(
-        parse_endpoint(settings.endpoint.replace("{port}", str(port))),
+        endpoint_of(settings, port),
         api_key=settings.api_key,
         headers=dict(settings.header),
         ca_bundle=settings.ca_bundle,

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from vlm_conform.dialects.neutral import Request
 from vlm_conform.media.cards import CARD_SIZE
+from vlm_conform.media.clips import DEFAULT_FRAMES
 from vlm_conform.runner.facts import Abilities
 from vlm_conform.runner.state import RunState
 from vlm_conform.servers.load import FULL_KV_CACHE, Gauge
@@ -38,7 +39,7 @@ def weight(request: Request) -> float:
         tiles = math.prod(
             math.ceil(side / card) for side, card in zip(media.asset.size, CARD_SIZE, strict=True)
         )
-        frames = media.asset.spec.frames or (8 if media.kind == "video" else 1)
+        frames = media.asset.spec.frames or (DEFAULT_FRAMES if media.kind == "video" else 1)
         work += min(max(1, tiles), _MOST_TILES) * frames
     return max(1.0, work)
 

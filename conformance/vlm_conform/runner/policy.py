@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-from vlm_conform.catalog.plan import Catalogue
-from vlm_conform.files.disk import write_atomically
+from vlm_conform.catalog.catalogue import Catalogue
+from vlm_conform.files.disk import check_writable, write_atomically
 from vlm_conform.results.baseline import Baseline, Ruling, is_lost, rule_on, updated
-from vlm_conform.results.baseline_file import BaselineFile, check_writable, read_baseline
+from vlm_conform.results.baseline_file import BaselineFile, read_baseline
 from vlm_conform.results.baseline_text import baseline_text
 from vlm_conform.results.case_names import CaseNames
 from vlm_conform.results.gate import decide, fails_gate, why_nothing_was_judged, why_unjudged

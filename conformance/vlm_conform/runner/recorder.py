@@ -12,14 +12,11 @@ from msgspec.structs import replace
 
 from vlm_conform.judge.assessment import Brief
 from vlm_conform.media.asset import Asset
-from vlm_conform.redaction import MASK, secrets_in_fields
+from vlm_conform.redaction import DISTINCTIVE_LENGTH, MASK, secrets_in_fields
 from vlm_conform.results.recording import RecordedMedia, RecordedRequest, Try
 from vlm_conform.runner.attempt import Attempt, Call
 from vlm_conform.runner.line import Line
 from vlm_conform.transport.client import wire_bytes
-
-# A key such as "user" or "test" also occurs by chance, and masking that would change the request.
-_DISTINCTIVE_LENGTH = 8
 
 
 class Recorder:
@@ -50,7 +47,8 @@ class Recorder:
         masked = self._redact(text)
         masks = masked.count(MASK) - text.count(MASK)
         hidden = len(text) - len(masked) + masks * len(MASK)
-        return masked if hidden >= masks * _DISTINCTIVE_LENGTH or text.startswith("http") else text
+        # A short key such as "test" also occurs by chance, and masking that changes the request.
+        return masked if hidden >= masks * DISTINCTIVE_LENGTH or text.startswith("http") else text
 
     def _request(self, call: Call, name: str, with_images: bool) -> RecordedRequest:
         exchange = call.exchange

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from vlm_conform import __version__
-from vlm_conform.catalog.plan import Catalogue, load_catalogue
+from vlm_conform.catalog.catalogue import Catalogue, load_catalogue
 from vlm_conform.errors import InputError, UnjudgedError
 from vlm_conform.reports.folder import prepare_folder, write_reports
 from vlm_conform.results.common_traits import describe_failing_images
@@ -18,7 +18,7 @@ from vlm_conform.results.model import FORMAT, CaseResult, Results, Selection, Se
 from vlm_conform.runner.artifacts import attach_reproductions
 from vlm_conform.runner.facts import Connection
 from vlm_conform.runner.hearing import Hearing, unheard
-from vlm_conform.runner.line import connect
+from vlm_conform.runner.line import connect, endpoint_of
 from vlm_conform.runner.policy import Policy
 from vlm_conform.runner.state import RunState
 from vlm_conform.runner.supervisor import Supervisor
@@ -90,7 +90,7 @@ class Run:
             interrupted=interrupted,
             stopped=stopped if unfinished else None,
             server=Server(
-                endpoint=redact(connect(settings, connection.port).endpoint.api),
+                endpoint=redact(endpoint_of(settings, connection.port).api),
                 family=profile.family,
                 version=profile.version,
                 model=redact(profile.model),

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from contextlib import closing
 from pathlib import Path
 
 from vlm_conform.errors import ConformError, UnjudgedError
@@ -97,7 +98,9 @@ class Supervisor:
         """Otherwise the run would test whatever is there, and not what the command starts."""
         if "{port}" in self._settings.endpoint or self.restarts:
             return
-        if connect(self._settings).fetch("/v1/models").status == 200:
+        with closing(connect(self._settings)) as client:
+            is_taken = client.fetch("/v1/models").status == 200
+        if is_taken:
             hint = "Stop that server, or put {port} in both the command and the endpoint."
             raise UnjudgedError(
                 "a server already answers at the endpoint", place="--launch", hint=hint

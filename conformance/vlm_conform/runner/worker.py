@@ -6,8 +6,8 @@ claimed. So no order in which pytest-xdist deals the cases can deadlock, or brea
 
 from msgspec.structs import replace
 
+from vlm_conform.catalog.catalogue import Catalogue
 from vlm_conform.catalog.model import CALIBRATION, Case
-from vlm_conform.catalog.plan import Catalogue
 from vlm_conform.errors import ConformError
 from vlm_conform.results.model import CaseResult
 from vlm_conform.runner.blame import Blame

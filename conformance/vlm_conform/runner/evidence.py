@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 
+from vlm_conform.dialects.base import MAX_INTEGER
 from vlm_conform.dialects.neutral import Choice, Media, Piece, Request
 from vlm_conform.judge.assessment import Brief, Span
 from vlm_conform.media.asset import Asset
@@ -112,7 +113,7 @@ def _record(
 
 
 def _storable(count: int | None) -> int | None:
-    return count if count is not None and abs(count) < 2**53 else None
+    return count if count is not None and abs(count) < MAX_INTEGER else None
 
 
 def _answer(choice: Choice, marks: list[Span]) -> Answer:
