@@ -12,6 +12,28 @@ steps:
   - {user: [{ask: a}, {image: a}], expect: {reads: a}}
   - {follows: true, user: [{ask: b}, {image: b}], expect: {reads: b}}
 ---
+id: conversation/new-image-after-old
+title: An earlier turn's image does not stand in for a new one
+level: required
+suite: standard
+why: >-
+  A cached conversation can hand its image to the next turn. The twin shows the same two images in
+  one turn, to tell whether the model can read one beside another.
+vary:
+  layout:
+    two-turns:
+      - user: [{image: blank}, Here is a picture.]
+      - assistant: I see it.
+      - user: [{image: a}, Read the number in the image.]
+twin:
+  layout:
+    - user: Here is a picture.
+    - assistant: I see it.
+    - user: [{image: blank}, {image: a}, Read the number in the image.]
+images: {a: {card: number}, blank: {card: blank}}
+steps:
+  - {messages: "${layout}", expect: {reads: a}}
+---
 id: conversation/image-in-earlier-turn
 title: An image from an earlier turn is still there
 level: required

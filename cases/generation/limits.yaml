@@ -6,13 +6,18 @@ why: The API has both fields. A server that ignores one bills and blocks for hun
 sources:
   - https://github.com/openai/openai-openapi
   - https://github.com/InternLM/lmdeploy/issues/1589
-vary: {cap: {max-tokens: {max_tokens: 8}, max-completion-tokens: {max_completion_tokens: 8}}}
+vary:
+  cap:
+    max-tokens: {long: {max_tokens: 16}, short: {max_tokens: 8}}
+    max-completion-tokens: {long: {max_completion_tokens: 16}, short: {max_completion_tokens: 8}}
 images: {a: {fixture: scene}}
 steps:
-  - user: [{image: a}, Describe this image in great detail.]
-    options: ${cap}
+  # This longer answer shows whether the next one was cut.
+  - &describe
+    user: [{image: a}, Describe this image in great detail.]
+    options: ${cap.long}
     stream: true
-    expect: {finish: length}
+  - {<<: *describe, options: "${cap.short}", expect: {finish: length}}
 ---
 id: generation/max-tokens
 title: The answer ends at the cap on this route

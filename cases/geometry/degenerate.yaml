@@ -15,7 +15,7 @@ steps:
   - {user: [{image: a}, {ask: a}], expect: {outcome: either}}
 ---
 id: geometry/${size}
-title: An image of ${size} pixels, around a patch's size, is answered or cleanly refused
+title: An image of ${size} pixels, around a patch's size, is seen or cleanly refused
 level: required
 suite: standard
 why: Icons and crops have sides below the 14, 28 or 32 pixels that an encoder rounds to.
@@ -24,6 +24,7 @@ sources:
   - https://github.com/ollama/ollama/issues/11297
 vary: {size: [13x15, 26x28, 257x27, 31x33]}
 destructive: true
+control: tokens
 images: {a: {card: colour, size: "${size}"}}
 steps:
-  - {user: [{image: a}, {ask: a}], expect: {outcome: either}}
+  - {user: [{image: a}, {ask: a}], expect: {reads: a, outcome: either}}

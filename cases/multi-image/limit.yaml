@@ -4,7 +4,7 @@ level: required
 suite: standard
 why: >-
   A limit is the operator's choice, and no fault. It is read from the refusal of these nine images,
-  and must then be true.
+  and that many must then be accepted.
 sources: [https://github.com/vllm-project/vllm/issues/13513]
 procedure: image-limit
 images: {a: {card: blank, size: 224x224}}

@@ -42,6 +42,20 @@ images: {a: {card: auto}, blank: {card: blank}}
 steps:
   - {user: [{image: blank}, {image: a}, {image: blank}, {ask: a}], expect: {reads: a}}
 ---
+id: multi-image/${position}-of-five
+title: The ${position} of five images arrives
+level: required
+suite: standard
+why: A server with a limit must refuse more images. Some keep the first or last few without a word.
+vary:
+  position:
+    first: [{image: a}, &blank {image: blank}, *blank, *blank, *blank, {ask: a}]
+    last: [*blank, *blank, *blank, *blank, {image: a}, {ask: a}]
+control: tokens
+images: {a: {card: auto}, blank: {card: blank}}
+steps:
+  - {user: "${position}", expect: {reads: a}}
+---
 id: multi-image/each-is-counted
 title: A second image of the same size adds its tokens
 level: recommended

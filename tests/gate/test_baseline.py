@@ -59,7 +59,8 @@ def entry(more=""):
         ("passed: [a/one]", "crash", "optional", "new", 1, 1),
         ("passed: [a/old]", "unsupported", "optional", "lost", 1, 1),
         ("passed: [a/one]", "inconclusive", "recommended", "lost", 1, 1),
-        ("passed: [a/one]", "blocked", "required", None, 0, 0),
+        ("passed: [a/one]", "blocked", "required", None, 3, 3),
+        ("passed: [a/two]", "blocked", "required", None, 0, 0),
         ("passed: [a/two]", "unsupported", "optional", None, 0, 0),
     ],
 )
@@ -89,6 +90,19 @@ def test_nothing_excuses_an_unjudged_run_and_it_rewrites_nothing(file, results):
     file.write_text(text)
     assert judged(results, baseline=file, write_baseline=file).gate.exit_code == 3
     assert file.read_text() == text
+
+
+def test_a_pass_that_a_known_failure_blocks_is_excused(file):
+    file.write_text(entry() + "\npassed: [a/two]")
+    blocked = case("a/two", "blocked", blocked_by="a/one")
+    results = judged(run(case("a/one", "misread"), blocked, case("a/sound")), baseline=file)
+    assert results.gate.exit_code == 0
+
+
+def test_unsupported_cases_do_not_make_up_for_unjudged_ones():
+    outcomes = ["pass", "inconclusive", "blocked", "unsupported", "unsupported"]
+    results = judged(run(*(case(f"a/{n}", outcome) for n, outcome in enumerate(outcomes))))
+    assert results.gate.summary == "Not judged: 2 of 3 required cases prove nothing"
 
 
 def test_an_interrupted_run_writes_nothing(file):

@@ -1,5 +1,7 @@
 """The server is blamed for its own faults, and never for the model's."""
 
+import re
+
 import pytest
 
 from vlm_conform.vocabulary import Kind, Verdict
@@ -134,3 +136,28 @@ def test_frequent_errors_are_not_taken_for_a_dead_server(simulator, conform):
     results = conform(simulator("mode-not-converted:0.5").url, keyword="format and png")
     assert {kind for case in results.cases for kind in kinds(case)} == {Kind.HTTP_ERROR}
     assert results.count(Verdict.BLOCKED) == 0
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_an_image_that_one_format_loses_now_and_then_is_a_flaky_failure(simulator, conform, seed):
+    server = simulator("jpeg-blanked:0.4", seed=seed)
+    results = conform(server.url, keyword="format/jpeg or progressive or grey-jpeg", seed=seed)
+    failed = [case for case in results.cases if case.verdict is Verdict.FAIL]
+    assert results.gate.exit_code == 1
+    assert all(case.flaky and case.control.failed == 0 for case in failed)
+    assert any("lost now and then" in case.findings[0].message for case in failed)
+
+
+def test_a_model_that_loses_any_card_now_and_then_is_not_the_servers_fault(simulator, conform):
+    # With no token counts, an image that any request may lose looks just like such a model.
+    server = simulator("blind:0.2", "usage-omits-image")
+    results = conform(server.url, keyword="format/jpeg or transport/mime or equal-sizes")
+    assert any(case.notes for case in results.cases)
+    assert results.count(Verdict.FAIL) == 0
+
+
+def test_a_slip_in_a_digit_costs_no_more_than_its_retries(simulator, conform):
+    results = conform(simulator(misread_rate=0.3).url, keyword="transport/mime or transport/detail")
+    counts = [re.findall(r"\d+", note) for case in results.cases for note in case.notes]
+    assert counts
+    assert all(int(tries) == 2 * int(misses) + 1 for misses, tries in counts)

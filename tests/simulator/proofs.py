@@ -66,6 +66,7 @@ PROOFS = (
     Proof("only-user-images", "misread",
           "conversation/image-in-system-message conversation/image-in-tool-result*"),
     Proof("history-images-dropped", "misread", "conversation/image-in-earlier-turn*"),
+    Proof("old-turns-image-reused", "misread", "conversation/new-image-after-old*"),
     Proof("later-images-dropped", "misread",
           "conversation/growing conversation/image-after-text-turns template/system-prompt*"),
 
@@ -81,6 +82,8 @@ PROOFS = (
 
     Proof("red-blue-swapped", "misread",
           "format/colours-png format/colours-jpeg format/colours-palette-png"),
+    Proof("colours-lost", "misread", "format/colours-png"),
+    Proof("jpeg-blanked", "misread", "format/progressive-jpeg"),
     Proof("cmyk-inverted", "misread", "format/*cmyk-jpeg"),
     Proof("png-only", "http-error", "format/jpeg* format/gif"),
     Proof("webp-kills-worker", "crash", "format/webp"),
@@ -99,6 +102,9 @@ PROOFS = (
     Proof("new-cap-ignored", "protocol", "generation/max-completion-tokens"),
     Proof("uncapped-never-stops", "garbage", "generation/no-cap template/temperature-0"),
     Proof("stop-ignored", "protocol", "generation/stop-string"),
+    Proof("stop-empties-answer", "garbage", "generation/stop-string"),
+    Proof("cut-reported-as-stop", "protocol", "generation/max-completion-tokens"),
+    Proof("error-as-answer", "http-error", "format/picture-chart"),
     Proof("warm-answer-differs", "nondeterminism", "generation/temperature-0-repeats"),
     Proof("stream-loses-first-token", "nondeterminism", "generation/stream-equals-whole"),
     Proof("penalty-overflow", "garbage", "generation/penalties"),
@@ -115,6 +121,8 @@ PROOFS = (
     Proof("side-below-patch-error", "http-error",
           "geometry/2x2 geometry/3x3 geometry/499x1 geometry/1x499 geometry/22x3 geometry/3x22 "
           "geometry/13x15 geometry/26x28 geometry/257x27 geometry/31x33"),
+    Proof("tiny-image-dropped", "misread", "geometry/13x15 geometry/31x33"),
+    Proof("last-row-lost", "misread", "geometry/content-at-bottom-left"),
     Proof("partial-patch-error", "http-error",
           "geometry/224x224 geometry/336x336 geometry/337x335 geometry/449x447 geometry/513x511 "
           "geometry/800x629 geometry/1025x1023"),
@@ -126,8 +134,9 @@ PROOFS = (
 
     Proof("images-reversed", "misread", "multi-image/order*"),
     Proof("images-hoisted", "misread", "multi-image/interleaving*"),
-    Proof("only-last-image", "misread", "multi-image/first-of-two* multi-image/middle-of-three"),
+    Proof("only-last-image", "misread", "multi-image/first-of-* multi-image/middle-of-three"),
     Proof("only-first-image", "misread", "multi-image/second-of-two*"),
+    Proof("only-first-few-images", "misread", "multi-image/last-of-five"),
     Proof("same-size-images-merged", "protocol", "multi-image/each-is-counted"),
     Proof("encoder-budget-hang", "stall", "multi-image/two-large"),
 

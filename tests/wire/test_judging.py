@@ -41,6 +41,7 @@ def outcome(assessment):
         (400, "At most 1 image(s) may be provided", {"image_count": 2}, "declined"),
         (400, "At most 0 image(s) may be provided", {"image_count": 2}, "http-error"),
         (400, "maximum context length is 512", {"large_input": True}, "declined"),
+        (400, "longer than the model's context length", {"large_input": True}, "declined"),
         (400, "maximum context length is 512", {"image_count": 1}, "http-error"),
         (500, "model runner has unexpectedly stopped", {"expect": REFUSAL}, "crash"),
         (400, "bad prompt: Explain SIGSEGV", {"prompt": "Explain SIGSEGV"}, "http-error"),
@@ -129,6 +130,21 @@ TEN_WORDS = "one two three four five six seven eight nine ten"
 def test_options_are_checked(body, options, expected):
     exchange = Exchange("/", b"", status=200, reply=read("chat", body))
     assert outcome(judged(exchange, options=options, cap=options.get("max_tokens"))) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "facts", "expected"),
+    [
+        ("", {}, "garbage"),
+        ("", {"textless": True}, "doubt"),
+        ("RuntimeError: bad shape", {}, "http-error"),
+        ("RuntimeError: bad shape", {"own_pictures": True}, "fine"),
+        ("RuntimeError: bad shape", {"prompt": "Name a Python error."}, "fine"),
+    ],
+)
+def test_an_odd_answer_is_judged_by_what_was_shown(text, facts, expected):
+    exchange = Exchange("/", b"", status=200, reply=read("chat", completion(text)))
+    assert outcome(judged(exchange, image_count=1, **facts)) == expected
 
 
 @pytest.mark.parametrize(

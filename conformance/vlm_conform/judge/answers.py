@@ -1,12 +1,13 @@
 """Judges one exchange: the standing checks, and then what its step expects."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from vlm_conform.dialects.neutral import Choice, Reply
 from vlm_conform.judge.assessment import Assessment, Brief, Finding, Span, Trial
 from vlm_conform.judge.features import judge_comparisons, judge_options
 from vlm_conform.judge.garbage import Garbage, find_garbage
-from vlm_conform.judge.reading import numbers_in, reads
+from vlm_conform.judge.reading import comes_close, numbers_in, reads
 from vlm_conform.judge.status import judge_status
 from vlm_conform.text import excerpt
 from vlm_conform.transport.exchange import Exchange
@@ -18,6 +19,13 @@ Whose = Callable[[str], str | None]
 _FAILED_FINISHES = {"error", "abort", "server_interrupted", "canceled", "parse_error"}
 # Fewer tokens than this may all be white space, or a piece of a character.
 _TINY_CAP = 8
+_OPENING = 120
+_ERROR_TOPIC = re.compile("error|exception|memory|traceback", re.IGNORECASE)
+# Some servers catch an exception and send its text as the answer.
+_ENGINE_ERROR = re.compile(
+    r"out of memory|CUDA error|Traceback \(most recent call last\)|Internal Server Error"
+    r"|NETWORK ERROR DUE TO|\b(?:Runtime|Value|Type|Key|Index|Assertion|OutOfMemory)Error:"
+)
 
 
 def assess(
@@ -30,7 +38,8 @@ def assess(
     if exchange.answered:
         _judge_shape(brief, reply, assessment)
     for index, choice in reply.choices.items():
-        _judge_garbage(brief, reply, index, assessment, complete=complete)
+        may_be_empty = not complete or _is_silent_by_right(brief, reply, choice, earlier)
+        _judge_garbage(brief, reply, index, assessment, may_be_empty=may_be_empty)
         _judge_strangers(brief, choice, whose, assessment)
     if reply.error and not reply.choices:
         _judge_error_text(brief, reply.error, assessment)
@@ -38,6 +47,7 @@ def assess(
         judge_options(brief, reply, assessment, complete=complete)
         for choice in reply.choices.values():
             _judge_content(brief, reply, choice, assessment)
+            _judge_finish(brief, reply, choice, earlier, assessment)
         judge_comparisons(brief, reply, earlier, assessment)
     return assessment
 
@@ -50,23 +60,41 @@ def _judge_shape(brief: Brief, reply: Reply, assessment: Assessment) -> None:
         assessment.find(Kind.HTTP_ERROR, f"HTTP 200, but generation ended with '{finish}'")
 
 
-def _judge_garbage(
-    brief: Brief, reply: Reply, index: int, assessment: Assessment, *, complete: bool
-) -> None:
-    choice = reply.choices[index]
-    silent_by_right = (
-        not complete
-        or choice.tool_calls
+def _is_silent_by_right(
+    brief: Brief, reply: Reply, choice: Choice, earlier: Sequence[Reply]
+) -> bool:
+    return bool(
+        choice.tool_calls
         or choice.finish == "content_filter"
         or _out_of_budget(brief, reply, choice)
         or (choice.finish == "length" and (brief.cap or _TINY_CAP) < _TINY_CAP)
-        or brief.options.get("stop")
+        or _may_open_with_a_stop(brief.options.get("stop"), earlier)
+        or _has_nothing_to_read(brief, choice)
         or brief.expect.outcome == "refusal"
     )
+
+
+def _may_open_with_a_stop(stop: object, earlier: Sequence[Reply]) -> bool:
+    """Not if an earlier answer shows that the string comes later."""
+    strings = [one for one in (stop if isinstance(stop, list) else [stop]) if isinstance(one, str)]
+    return any(
+        not any(reply.text.strip().find(string) > 0 for reply in earlier) for string in strings
+    )
+
+
+def _has_nothing_to_read(brief: Brief, choice: Choice) -> bool:
+    """A model made for OCR says nothing about a picture with no text."""
+    return brief.textless and choice.finish == "stop" and not choice.text.strip()
+
+
+def _judge_garbage(
+    brief: Brief, reply: Reply, index: int, assessment: Assessment, *, may_be_empty: bool
+) -> None:
+    choice = reply.choices[index]
     in_answer = [
         garbage
         for garbage in find_garbage(choice.text, prompt=brief.prompt)
-        if not (garbage.pattern == "empty" and silent_by_right)
+        if not (garbage.pattern == "empty" and may_be_empty)
     ]
     assessment.marks[index] = [
         Span(garbage.start, garbage.end, garbage.pattern) for garbage in in_answer
@@ -136,6 +164,14 @@ def _judge_strangers(brief: Brief, choice: Choice, whose: Whose, assessment: Ass
             assessment.find(Kind.WRONG_IMAGE, message)
 
 
+def _is_an_error(brief: Brief, answer: str) -> bool:
+    """Our own pictures show no error, and a model that rambles into one does not open with it."""
+    might_be_asked = (
+        brief.own_pictures or not brief.image_count or _ERROR_TOPIC.search(brief.prompt)
+    )
+    return not might_be_asked and bool(_ENGINE_ERROR.search(answer[:_OPENING]))
+
+
 def _judge_content(brief: Brief, reply: Reply, choice: Choice, assessment: Assessment) -> None:
     answer, expect = _everything_said(choice), brief.expect
     if not answer.strip() and _out_of_budget(brief, reply, choice):
@@ -143,6 +179,10 @@ def _judge_content(brief: Brief, reply: Reply, choice: Choice, assessment: Asses
             assessment.doubt = "the model spent its whole token budget on thinking"
         return
     got = f'got "{excerpt(answer)}"'
+    if _has_nothing_to_read(brief, choice) and not brief.reads:
+        assessment.doubt = "the answer is empty, as an OCR model's is for a picture with no text"
+    if _is_an_error(brief, answer):
+        assessment.find(Kind.HTTP_ERROR, f"HTTP 200, but the answer is an error: {got}")
     for name, content in brief.reads.items():
         miss = Finding(Kind.MISREAD, f"expected {content.text}, {got}")
         rivals = [text for text in brief.shown if text != content.text] if expect.first else []
@@ -150,20 +190,42 @@ def _judge_content(brief: Brief, reply: Reply, choice: Choice, assessment: Asses
             (answer.partition(rival)[0] for rival in rivals), key=len, default=answer
         )
         hit = reads(before_rivals, content, brief.shown)
-        assessment.trials.append(Trial("reads", hit, miss, name, content.text))
+        seen = hit or comes_close(answer, content)
+        assessment.trials.append(Trial("reads", hit, miss, name, content.text, seen))
     for phrase in expect.contains:
         miss = Finding(Kind.MISREAD, f'expected "{excerpt(phrase)}", {got}')
         assessment.trials.append(
             Trial("contains", phrase.casefold() in answer.casefold(), miss, phrase)
         )
+
+
+def _judge_finish(
+    brief: Brief, reply: Reply, choice: Choice, earlier: Sequence[Reply], assessment: Assessment
+) -> None:
+    answer, expect = _everything_said(choice), brief.expect
+    if not answer.strip() and _out_of_budget(brief, reply, choice):
+        return
     if expect.finish == "stop":
-        miss = Finding(Kind.GARBAGE, f"the answer to a short question does not end: {got}")
+        message = f'the answer to a short question does not end: got "{excerpt(answer)}"'
+        miss = Finding(Kind.GARBAGE, message)
         assessment.trials.append(Trial("stops", choice.finish not in ("length", None), miss))
     elif expect.finish == "length" and choice.finish == "stop":
-        # Either the cap is misreported, or the model had no more to say.
-        assessment.doubt = "the answer ended by itself before the token cap"
+        if _was_cut(brief, reply, answer, earlier):
+            assessment.find(
+                Kind.PROTOCOL, "the cap cut the answer, and the finish reason is 'stop'"
+            )
+        else:
+            assessment.doubt = "the answer ended by itself before the token cap"
     elif expect.finish and choice.finish and choice.finish != expect.finish:
         assessment.find(
             Kind.PROTOCOL,
             f"expected the finish reason '{expect.finish}', got '{excerpt(choice.finish)}'",
         )
+
+
+def _was_cut(brief: Brief, reply: Reply, answer: str, earlier: Sequence[Reply]) -> bool:
+    """A model that had no more to say would not have gone on in an earlier answer."""
+    spent, start = reply.usage.completion, answer.strip()
+    longer = (one.text.strip() for one in earlier if len(one.text.split()) > len(start.split()) + 1)
+    at_the_cap = spent is None or spent >= (brief.cap or 0) - 1
+    return bool(start) and at_the_cap and any(text.startswith(start) for text in longer)

@@ -43,6 +43,10 @@ class Brief(Struct, frozen=True, kw_only=True):
     dialect: str = "chat"
     may_decline: bool = False
     image_count: int = 0
+    own_pictures: bool = False
+    """A user's picture may show anything, an error message too."""
+    textless: bool = False
+    """There are pictures, and all are of one colour."""
     large_input: bool = False
     by_url: bool = False
     uncertain_overflow: int | None = None
@@ -58,6 +62,8 @@ class Trial:
     miss: Finding
     image: str = ""
     content: str = ""
+    seen: bool = False
+    """The answer holds the card's content or a slip of it, so the pixels arrived."""
 
 
 @dataclass

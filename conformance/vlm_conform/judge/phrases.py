@@ -1,6 +1,7 @@
 """Recognises what a server's error or log line means."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -12,9 +13,14 @@ Meaning = Literal[
     "no-vision",
     "image-limit",
     "context-overflow",
+    "system-refused",
+    "system-with-images-refused",
+    "tool-refused",
+    "roles-must-alternate",
     "unknown-model",
     "url-refused",
     "overloaded",
+    "quota",
     "crash",
     "kv-cache-full",
 ]
@@ -32,3 +38,7 @@ def _patterns() -> dict[str, re.Pattern[str]]:
 
 def means(text: str | None, meaning: Meaning) -> bool:
     return bool(text and _patterns()[meaning].search(text))
+
+
+def mentions(text: str, meaning: Meaning) -> Iterator[re.Match[str]]:
+    return _patterns()[meaning].finditer(text)

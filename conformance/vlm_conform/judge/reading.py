@@ -26,6 +26,8 @@ _NEIGHBOURS = {
     "LEOTARD", "MONEY", "PLANE", "PLANED", "PLANER", "PLANES", "PLANT", "SALON", "SLIDER",
     "TRAITOR",
 }  # fmt: skip
+# A guess comes this close to a card about once in a thousand times.
+_SLIPS = 3
 _LONGEST_SCAN = 200_000
 
 
@@ -38,6 +40,14 @@ def numbers_in(answer: str) -> set[str]:
             if len(digits) == NUMBER_LENGTH:
                 numbers.add("".join(str(unicodedata.digit(digit)) for digit in digits))
     return numbers
+
+
+def comes_close(answer: str, content: Content) -> bool:
+    """Whether the answer holds a card's number, give or take a few digits."""
+    runs = (_NOT_DIGITS.sub("", run) for run in _DIGIT_RUN.findall(answer[:_LONGEST_SCAN]))
+    return content.kind == "number" and any(
+        Levenshtein.distance(run, content.text, score_cutoff=_SLIPS) <= _SLIPS for run in runs
+    )
 
 
 def reads(answer: str, content: Content, also_shown: Collection[str] = ()) -> bool:

@@ -6,7 +6,7 @@ from vlm_conform.text import counted, excerpt
 from vlm_conform.transport.exchange import Exchange
 from vlm_conform.vocabulary import Kind
 
-_NO_ROUTE = (404, 405, 501)
+NO_ROUTE = (404, 405, 501)
 _NOT_ALLOWED = (401, 402, 403, 407)
 # Anthropic's API says 529 for overload.
 _SLOW_DOWN = (429, 529)
@@ -28,8 +28,11 @@ def said(exchange: Exchange) -> str:
     )
 
 
-def judge_status(brief: Brief, exchange: Exchange, assessment: Assessment) -> None:
+def judge_status(
+    brief: Brief, exchange: Exchange, assessment: Assessment, *, route_exists: bool = False
+) -> None:
     status, error = exchange.status or 0, exchange.reply.error
+    route_exists = route_exists or brief.dialect == "chat"
     if exchange.ending == "unreachable":
         assessment.unjudged = f"the server could not be reached ({exchange.detail})"
         assessment.grave = True
@@ -49,7 +52,7 @@ def judge_status(brief: Brief, exchange: Exchange, assessment: Assessment) -> No
         assessment.unjudged = f"the server kept asking us to slow down. {said(exchange)}"
     elif status in _NOT_ALLOWED and not (status == 403 and (brief.by_url or brief.may_decline)):
         assessment.unjudged = f"the request was not allowed. {said(exchange)}"
-    elif status in _NO_ROUTE and brief.dialect != "chat" and not brief.by_url:
+    elif status in NO_ROUTE and not route_exists and not brief.by_url:
         assessment.declined = f"the server has no {exchange.path} (HTTP {status})"
     elif 400 <= status < 500 or (status == 501 and brief.may_decline):
         _judge_refusal(brief, exchange, assessment)

@@ -2,7 +2,7 @@
 
 from functools import cache, lru_cache
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageChops, ImageDraw, ImageFont
 
 from vlm_conform.catalog.images import ImageSpec
 from vlm_conform.files.disk import bundled
@@ -70,6 +70,13 @@ def _write(picture: Image.Image, text: str, spec: ImageSpec) -> None:
     for letter, advance in zip(text, advances, strict=True):
         pen.text((round(x), round(top + box[1] / 2)), letter, "black", font(size), anchor="lm")
         x += advance
+
+
+def with_text_centred(card: Image.Image) -> Image.Image:
+    left, top, right, bottom = ImageChops.invert(card).getbbox() or (0, 0, *card.size)
+    return ImageChops.offset(
+        card, (card.width - left - right) // 2, (card.height - top - bottom) // 2
+    )
 
 
 def squared(picture: Image.Image, *, stretch: bool) -> Image.Image:

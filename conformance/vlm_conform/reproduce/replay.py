@@ -18,8 +18,9 @@ from vlm_conform.results.storage import RESULTS_FILE, load_results
 from vlm_conform.runner.attempt import Attempt, Bench
 from vlm_conform.runner.calibration import refusal_of_the_run
 from vlm_conform.runner.conclusion import Conclusion, distinct
-from vlm_conform.runner.examination import MISSES_WITHOUT_A_TWIN, settled
+from vlm_conform.runner.examination import MISSES_WITHOUT_A_TWIN
 from vlm_conform.runner.gauges import check_release
+from vlm_conform.runner.hard_evidence import settled
 from vlm_conform.runner.misses import Suspicion, suspicions
 from vlm_conform.runner.symptoms import symptoms
 from vlm_conform.settings import Settings

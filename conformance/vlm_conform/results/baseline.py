@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from vlm_conform.results.drift import drifts
 from vlm_conform.results.gate import fails_gate, failure_kinds
 from vlm_conform.results.model import CaseResult, Results, Standing
+from vlm_conform.text import counted
 from vlm_conform.vocabulary import Kind, Verdict
 
 FORMAT = 1
@@ -91,6 +92,23 @@ def is_lost(case: CaseResult, baseline: Baseline) -> bool:
         and case.id in baseline.passed
         and baseline.entry(case.id) is None
     )
+
+
+def why_unchecked(results: Results, baseline: Baseline) -> str | None:
+    """A pass that is now blocked may be lost, unless a known failure is what blocks it."""
+    known = {case.id for case in results.cases if case.baseline == "known"}
+    blocked = [
+        case
+        for case in results.cases
+        if case.verdict is Verdict.BLOCKED
+        and case.id in baseline.passed
+        and baseline.entry(case.id) is None
+        and case.blocked_by not in known
+    ]
+    if not blocked:
+        return None
+    others = f" and {counted(len(blocked) - 1, 'other case')}" if blocked[1:] else ""
+    return f"{blocked[0].id}{others} passed in the baseline, and could not be checked"
 
 
 def updated(baseline: Baseline, results: Results) -> Baseline:

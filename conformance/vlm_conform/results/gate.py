@@ -30,8 +30,10 @@ def decide(
     strict: bool,
     expect_cache: bool,
     gates: Callable[[CaseResult], bool] | None = None,
+    unchecked: str | None = None,
 ) -> None:
-    """Fill in each case's `gates`, and the run's `gate`. A baseline brings its own `gates`."""
+    """Fill in each case's `gates`, and the run's `gate`. A baseline brings its own `gates`,
+    and says in `unchecked` which of its passes this run could not check."""
     for case in results.cases:
         case.gates = gates(case) if gates else fails_gate(case, strict=strict)
     gate = results.gate = Gate(strict=strict, expect_cache=expect_cache)
@@ -39,7 +41,7 @@ def decide(
     # A shard that was dealt no cache case leaves the question to the merge.
     if expect_cache and not any(evidence) and (evidence or not results.selection.shard):
         gate.reasons.append("--expect-cache is set, and no cache case saw a prefix cache hit")
-    gate.exit_code, gate.summary = _outcome(results)
+    gate.exit_code, gate.summary = _outcome(results, unchecked)
 
 
 def why_unjudged(results: Results) -> str | None:
@@ -60,9 +62,13 @@ def why_nothing_was_judged(results: Results) -> str | None:
 
 
 def _why_too_little(results: Results) -> str | None:
-    # Calibration says little by itself, so it does not make up for unjudged cases.
+    # Neither calibration nor a case that does not apply makes up for unjudged cases.
     required = [
-        case for case in results.cases if case.level is Level.REQUIRED and case.id != CALIBRATION
+        case
+        for case in results.cases
+        if case.level is Level.REQUIRED
+        and case.id != CALIBRATION
+        and case.verdict is not Verdict.UNSUPPORTED
     ]
     unjudged = sum(case.verdict in _UNJUDGED for case in required)
     if unjudged * 2 > len(required):
@@ -70,7 +76,7 @@ def _why_too_little(results: Results) -> str | None:
     return None
 
 
-def _outcome(results: Results) -> tuple[ExitCode, str]:
+def _outcome(results: Results, unchecked: str | None) -> tuple[ExitCode, str]:
     if results.interrupted:
         return ExitCode.INTERRUPTED, "Interrupted: the run is incomplete"
     if gating := sum(case.gates for case in results.cases):
@@ -79,7 +85,7 @@ def _outcome(results: Results) -> tuple[ExitCode, str]:
         return ExitCode.UNJUDGED, f"Not judged: {reason}"
     if results.gate.reasons:
         return ExitCode.FAILED, f"Gate failed: {results.gate.reasons[0]}"
-    if reason := _why_too_little(results):
+    if reason := _why_too_little(results) or unchecked:
         return ExitCode.UNJUDGED, f"Not judged: {reason}"
     known = sum(case.baseline == "known" for case in results.cases)
     excused = f", with {counted(known, 'known failure')}" if known else ""

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from vlm_conform.judge.assessment import Assessment
-from vlm_conform.judge.phrases import means
-from vlm_conform.judge.status import is_throttled, said
+from vlm_conform.judge.phrases import Meaning, means
+from vlm_conform.judge.status import NO_ROUTE, is_throttled, judge_status, said
 from vlm_conform.runner.line import Line, Parcel
 from vlm_conform.transport.exchange import Exchange
 from vlm_conform.vocabulary import Kind
@@ -18,11 +18,43 @@ def allowing_for_absences(
 ) -> Assessment:
     if any(finding.kind is Kind.CRASH for finding in assessment.findings) or is_throttled(exchange):
         return assessment
+    if (
+        assessment.declined
+        and exchange.status in NO_ROUTE
+        and line.has_spoken(parcel.brief.dialect)
+    ):
+        # The route has answered before, so the status is about this request.
+        assessment = replace(assessment, declined=None)
+        judge_status(parcel.brief, exchange, assessment, route_exists=True)
     if assessment.findings or assessment.unjudged or assessment.declined:
-        reason = _unfetched_url(line, parcel, exchange) or _missing_route(line, parcel, exchange)
+        reason = (
+            _refused_role(parcel, exchange)
+            or _unfetched_url(line, parcel, exchange)
+            or _missing_route(line, parcel, exchange)
+        )
         if reason:
             return replace(assessment, findings=[], unjudged=None, declined=reason)
     return assessment
+
+
+def _refused_role(parcel: Parcel, exchange: Exchange) -> str | None:
+    """The template's word is taken only if the request has what it objects to."""
+    if not 400 <= (exchange.status or 0) < 500:
+        return None
+    error, roles = exchange.reply.error or "", [turn.role for turn in parcel.request.turns]
+    has_system = "system" in roles
+    dialogue = roles[1:] if roles[:1] == ["system"] and "optional system" in error else roles
+    traits: dict[Meaning, bool] = {
+        "system-refused": has_system,
+        "system-with-images-refused": has_system and parcel.brief.image_count > 0,
+        "tool-refused": "tool" in roles,
+        "roles-must-alternate": any(
+            role != ("user", "assistant")[turn % 2] for turn, role in enumerate(dialogue)
+        ),
+    }
+    if any(present and means(error, meaning) for meaning, present in traits.items()):
+        return f"the model's chat template refuses these roles. {said(exchange)}"
+    return None
 
 
 def _unfetched_url(line: Line, parcel: Parcel, exchange: Exchange) -> str | None:

@@ -1,5 +1,6 @@
 """Gives a dead or wedged server to the case that did it. Runs with the server to itself."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -9,12 +10,16 @@ from vlm_conform.judge.phrases import means
 from vlm_conform.results.model import CaseResult
 from vlm_conform.runner.attempt import Bench
 from vlm_conform.runner.conclusion import distinct
+from vlm_conform.runner.echoes import without_echoes
 from vlm_conform.runner.health import Checkup, check_health
 from vlm_conform.runner.hearing import Hearing, hear, unheard
 from vlm_conform.runner.line import Line
 from vlm_conform.runner.state import RunState
 from vlm_conform.runner.supervisor import request_restart
 from vlm_conform.vocabulary import GRAVE_KINDS, Kind, Verdict
+
+# A supervisor logs a death only when it next looks at its workers: twice a second, in uvicorn.
+_LOG_LAG_SECONDS = 1.0
 
 
 @dataclass
@@ -31,11 +36,14 @@ class Blame:
         checkup = self._check(hearings[0])
         reached = [hearing for hearing in hearings if hearing.reached_server]
         turned_away = [hearing for hearing in hearings if not hearing.reached_server]
-        involved = [hearing for hearing in reached if hearing.grave or checkup.harm] or reached[:1]
+        involved = [
+            hearing
+            for hearing in reached
+            if hearing.grave or checkup.harm or without_echoes(self.state, list(hearing.deaths))
+        ] or reached[:1]
         results = [self._with_log(hearing) for hearing in reached if hearing not in involved]
         if len(involved) == 1:
-            results.append(self._charged(involved[0], checkup))
-            self._recover(checkup, f"after {involved[0].result.id}")
+            results += self._lone_suspect(involved[0], checkup)
         elif involved:
             results += self._single_out(involved, checkup)
         else:
@@ -51,6 +59,8 @@ class Blame:
             return Checkup(usable=False)
         checkup = check_health(bench)
         hearing.result.requests += len(bench.attempts)
+        if checkup.turned_away and any(one.kind is Kind.LEAK for one in hearing.result.findings):
+            checkup.usable = False
         return checkup
 
     def _count(self, name: str) -> int:
@@ -62,20 +72,22 @@ class Blame:
         result = hearing.result
         if result.findings:
             result.log = self.line().log.since(hearing.log_position)
+            own_lines = without_echoes(self.state, result.log)
             result.findings = [
-                _with_log_evidence(finding, result.log) for finding in result.findings
+                _with_log_evidence(finding, own_lines) for finding in result.findings
             ]
         return result
+
+    def _death_logged(self, hearing: Hearing) -> bool:
+        lines = [*hearing.deaths, *self.line().log.deaths(hearing.log_position)]
+        return bool(without_echoes(self.state, lines))
 
     def _charged(self, hearing: Hearing, checkup: Checkup, note: str = "") -> CaseResult:
         result = hearing.result
         harm = checkup.harm
-        crash_logged = any(
-            means(line, "crash") for line in self.line().log.since(hearing.log_position)
-        )
         if (
             harm is None
-            and crash_logged
+            and self._death_logged(hearing)
             and not any(finding.kind in GRAVE_KINDS for finding in result.findings)
         ):
             harm = Finding(Kind.CRASH, "a worker of the server died, and was restarted")
@@ -103,6 +115,64 @@ class Blame:
                 f"the server stopped working {when}" + (f", and {problem}" if problem else "")
             )
 
+    def _lone_suspect(self, hearing: Hearing, checkup: Checkup) -> list[CaseResult]:
+        """A server may answer the request that ruins it, and die or log the death on the next."""
+        case, previous = self.cases[hearing.result.id], self._previous([hearing])
+        in_doubt = self._is_in_doubt(hearing, checkup, previous)
+        charged = self._charged(hearing, checkup)
+        self._recover(checkup, f"after {case.id}")
+        if not in_doubt:
+            return [charged]
+        if self.state.halted():
+            if previous:
+                charged.notes.append(
+                    f"The case before it, {previous.id}, is a suspect too. "
+                    "The server did not come back, so they could not be told apart."
+                )
+            return [charged]
+        alone, harmed = self._alone(case)
+        if harmed:
+            alone.notes.append("It did so again when it was run alone.")
+            return [alone]
+        if culprit := self._convicted(previous):
+            alone.notes.append(f"The server failed during this case, and {culprit.id} was why.")
+            return [culprit, alone]
+        if not (hearing.grave or checkup.harm) and self._follows_a_crash():
+            # The log was still telling of that one.
+            return [alone]
+        charged.flaky = True
+        charged.notes.append("It did not do so again when it was run alone.")
+        return [charged]
+
+    def _is_in_doubt(self, hearing: Hearing, checkup: Checkup, previous: Case | None) -> bool:
+        """A second death may cost a restart of minutes, so it is risked only for a real doubt."""
+        if any(finding.kind is Kind.CRASH for finding in hearing.result.findings):
+            return False
+        if checkup.harm is None:
+            return checkup.usable and self._death_logged(hearing)
+        log = self.line().log.since(hearing.log_position)
+        logged = self._death_logged(hearing) or any(means(line, "kv-cache-full") for line in log)
+        destructive = self.cases[hearing.result.id].spec.destructive
+        return previous is not None and not (logged or destructive)
+
+    def _previous(self, involved: list[Hearing]) -> Case | None:
+        """The case before, unless a health check has cleared it."""
+        name = self.state.get("unchecked", str)
+        others = name and all(hearing.result.id != name for hearing in involved)
+        return self.cases[name] if name and others else None
+
+    def _convicted(self, previous: Case | None) -> CaseResult | None:
+        if previous is None or self.state.halted():
+            return None
+        result, harmed = self._alone(previous, suspected=True)
+        result.notes.append("The server first failed after this case, and did so again on a rerun.")
+        return result if harmed else None
+
+    def _follows_a_crash(self) -> bool:
+        name, _ = self.state.get("last-heard", tuple[str, int]) or ("", 0)
+        last = self.state.get(f"result/{name}", CaseResult)
+        return last is not None and any(finding.kind is Kind.CRASH for finding in last.findings)
+
     def _single_out(self, involved: list[Hearing], checkup: Checkup) -> list[CaseResult]:
         names = ", ".join(hearing.result.id for hearing in involved)
         suspects = f"In flight when the server failed: {names}."
@@ -116,6 +186,8 @@ class Blame:
         for result in alone:
             result.notes.append(f"{suspects} Each was then run alone.")
         if not any(finding.kind in GRAVE_KINDS for result in alone for finding in result.findings):
+            if culprit := self._convicted(self._previous(involved)):
+                return [culprit, *alone]
             first.flaky = True
             first.notes.append("None of them did it alone, so it takes them together, or chance.")
             alone[0] = first
@@ -146,16 +218,25 @@ class Blame:
         return results
 
     def _rehear(self, earlier: Hearing) -> CaseResult:
-        case = self.cases[earlier.result.id]
+        return self._alone(self.cases[earlier.result.id])[0]
+
+    def _alone(self, case: Case, *, suspected: bool = False) -> tuple[CaseResult, bool]:
+        """The case's result when it is run again with a health check, and whether it did harm."""
         if reason := self.state.halted():
-            return unheard(case, Verdict.BLOCKED, reason)
-        hearing = hear(
-            self.line(), case, self.cases_in_run, again=self._count(f"hearings/{case.id}")
-        )
+            return unheard(case, Verdict.BLOCKED, reason), False
+        self._let_the_log_catch_up()
+        again = self._count(f"hearings/{case.id}")
+        hearing = hear(self.line(), case, self.cases_in_run, again=again, suspected=suspected)
         checkup = self._check(hearing)
+        self._let_the_log_catch_up()
         result = self._charged(hearing, checkup) if hearing.reached_server else hearing.result
         self._recover(checkup, f"after {case.id}")
-        return result
+        grave = any(finding.kind in GRAVE_KINDS for finding in result.findings)
+        return result, hearing.reached_server and (grave or checkup.harm is not None)
+
+    def _let_the_log_catch_up(self) -> None:
+        if self.line().connection.log:
+            time.sleep(_LOG_LAG_SECONDS)
 
 
 def _with_log_evidence(finding: Finding, log: list[str]) -> Finding:

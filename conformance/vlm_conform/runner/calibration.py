@@ -17,7 +17,8 @@ from vlm_conform.media.content import ContentKind
 from vlm_conform.results.model import Rate
 from vlm_conform.runner.attempt import Attempt, Bench
 from vlm_conform.runner.conclusion import Conclusion
-from vlm_conform.runner.examination import settled
+from vlm_conform.runner.hard_evidence import settled
+from vlm_conform.runner.room import allowing_for_hidden_thinking, attempt_within_context
 from vlm_conform.servers.identify import unreachable
 from vlm_conform.vocabulary import Kind, Verdict
 
@@ -26,7 +27,7 @@ _HITS_NEEDED = 3
 _MAX_TRIES = 8
 _HOPELESS_MISSES = 4
 _BROKEN_TRIES = 3
-_THINKING_ROOM = 2048
+_LONGEST_ANSWER_TOKENS = 2048
 _CHATTY_ROOM = 192
 
 
@@ -84,6 +85,8 @@ def _without_any_answer(bench: Bench) -> Conclusion:
 
 def refusal_of_the_run(bench: Bench) -> str | None:
     """Why the run's very first request shows that the key, model or route is wrong, if it does."""
+    if never_up := bench.line.state.get("never-up", str):
+        return never_up
     first = next(bench.calls("case"), None)
     if first is None or (first.brief.dialect, first.brief.expect.outcome) != ("chat", "answer"):
         return None
@@ -107,18 +110,21 @@ def _try(bench: Bench, image: ImageSpec) -> Attempt:
     script, line = bench.case.script, bench.line
     plan = replace(bench.plan, script=Script(dict.fromkeys(script.images, image), script.rounds))
     while True:
-        attempt = bench.attempt(plan)
+        attempt = allowing_for_hidden_thinking(bench, plan, attempt_within_context(bench, plan))
         exchange, known = attempt.calls[0].exchange, line.abilities
         capped = not attempt.findings and any(
             c.finish == "length" for c in exchange.reply.choices.values()
         )
         thinks = known.thinks or exchange.reply.is_thinking
-        room = _THINKING_ROOM if thinks else max(known.thinking_room, _CHATTY_ROOM if capped else 0)
+        room = (
+            known.most_room if thinks else max(known.thinking_room, _CHATTY_ROOM if capped else 0)
+        )
         if capped and known.thinking_room == _CHATTY_ROOM and not _was_read(attempt):
             # A template may have opened the thinking, which then shows only when it closes.
-            room = _THINKING_ROOM
+            room = known.most_room
+        room = min(room, known.most_room)
         line.abilities = replace_struct(known, thinks=thinks, thinking_room=room, **_speed(bench))
-        if not capped or room == known.thinking_room:
+        if not capped or room <= known.thinking_room:
             return attempt
 
 
@@ -136,7 +142,7 @@ def _speed(bench: Bench) -> dict[str, Any]:
 
 def _tokens(reply: Reply) -> int:
     characters = sum(len(choice.text) + len(choice.reasoning) for choice in reply.choices.values())
-    return min(_THINKING_ROOM, max(8, reply.usage.completion or characters // 4))
+    return min(_LONGEST_ANSWER_TOKENS, max(8, reply.usage.completion or characters // 4))
 
 
 def _was_read(attempt: Attempt) -> bool:

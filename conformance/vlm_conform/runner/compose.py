@@ -9,6 +9,7 @@ from vlm_conform.catalog.model import Part, Step
 from vlm_conform.dialects.base import RawPrompting
 from vlm_conform.dialects.neutral import Media, Piece, Request, Turn, Verbatim
 from vlm_conform.judge.assessment import SHORT_ANSWER_TOKENS, Brief
+from vlm_conform.media.asset import Asset
 from vlm_conform.media.cards import CARD_SIZE
 from vlm_conform.media.content import filler
 from vlm_conform.media.shelf import Shelf
@@ -69,6 +70,8 @@ class Composer:
             dialect=dialect,
             may_decline=optional or step.expect.outcome == "answer-if-supported",
             image_count=len(assets),
+            own_pictures=any(asset.spec.file for asset in assets),
+            textless=bool(assets) and all(map(_is_textless, assets)),
             large_input=len(request.text) > _LONG_PROMPT_CHARACTERS
             or any(max(asset.size) > max(CARD_SIZE) for asset in assets),
             by_url=any(asset.url for asset in assets),
@@ -118,6 +121,10 @@ class Composer:
     def _overflow(self) -> int:
         context = self.profile.context_length
         return min(context * 3 // 2, 4_000_000) if context else _OVERFLOW_OF_UNKNOWN_CONTEXT
+
+
+def _is_textless(asset: Asset) -> bool:
+    return asset.spec.card in ("blank", "colour") and not asset.spec.fixture
 
 
 def stop_word(answer: str) -> str | None:

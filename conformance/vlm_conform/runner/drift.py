@@ -10,7 +10,7 @@ from vlm_conform.results.acuity import Acuity
 from vlm_conform.results.drift import height_measurements, token_measurement
 from vlm_conform.runner.attempt import Bench
 from vlm_conform.runner.conclusion import Conclusion
-from vlm_conform.runner.examination import settled
+from vlm_conform.runner.hard_evidence import settled
 from vlm_conform.vocabulary import Verdict
 
 # Enough to place the limit within about a sixth of itself, and under a minute on a CPU.

@@ -6,11 +6,13 @@ from dataclasses import replace
 from vlm_conform.judge.assessment import Finding
 from vlm_conform.judge.statistics import Tally, is_significant
 from vlm_conform.results.model import Rate
-from vlm_conform.runner.attempt import Attempt, Bench
+from vlm_conform.runner.attempt import Bench
 from vlm_conform.runner.conclusion import Conclusion, distinct
-from vlm_conform.runner.misses import Suspicion, dropped_image, earlier_equal, suspicions
+from vlm_conform.runner.hard_evidence import settled
+from vlm_conform.runner.lapses import follow_up_lapses
+from vlm_conform.runner.misses import Suspicion, earlier_equal, suspicions
 from vlm_conform.runner.twins import try_twin, up_to
-from vlm_conform.runner.witnesses import never_reached_the_model
+from vlm_conform.runner.witnesses import colours_turned_grey, never_reached_the_model
 from vlm_conform.vocabulary import Verdict
 
 # Hard evidence is tried this often in all, to tell a steady fault from a flaky one.
@@ -29,43 +31,17 @@ def examine(bench: Bench, cases_in_run: int) -> Conclusion:
     first = bench.attempt()
     if first.findings and not first.grave and not bench.case.spec.destructive:
         _measure_rate(bench)
-    return settled(bench) or _Inquiry(bench, cases_in_run).conclude()
+    conclusion = settled(bench) or _Inquiry(bench, cases_in_run).conclude()
+    if conclusion.verdict is not Verdict.PASS:
+        return conclusion
+    return follow_up_lapses(bench, cases_in_run) or replace(conclusion, notes=_misses_note(bench))
 
 
-def settled(bench: Bench) -> Conclusion | None:
-    """The verdict, if hard evidence or a refusal has decided it. No later try erases evidence."""
-    attempts, tries = bench.made("case", "control"), bench.made("case")
-    dropped = dropped_image(tries)
-    findings = [finding for attempt in attempts for finding in _located(attempt)] + (
-        [dropped] if dropped else []
-    )
-    if findings:
-        # A try that was merely misread counts neither way.
-        judged = [attempt for attempt in tries if attempt.findings or attempt.clean or dropped]
-        failed = sum(not attempt.clean for attempt in judged)
-        return Conclusion(
-            Verdict.FAIL,
-            findings=distinct(findings),
-            rate=Rate(failed, len(judged)) if failed else None,
-        )
-    if unjudged := next((attempt.unjudged for attempt in attempts if attempt.unjudged), None):
-        return Conclusion(Verdict.BLOCKED, unjudged)
-    if declined := next((attempt.declined for attempt in tries if attempt.declined), None):
-        return Conclusion(Verdict.UNSUPPORTED, declined)
-    return None
-
-
-def _located(attempt: Attempt) -> list[Finding]:
-    def place(number: int) -> str:
-        if attempt.role == "control":
-            return "in the plain twin, "
-        return f"request {number}: " if len(attempt.calls) > 1 else ""
-
-    return [
-        Finding(finding.kind, place(call.number) + finding.message, finding.evidence)
-        for call in attempt.calls
-        for finding in call.assessment.findings
-    ]
+def _misses_note(bench: Bench) -> list[str]:
+    trials = [trial for call in bench.calls("case") for trial in call.assessment.trials]
+    misses = sum(not trial.hit for trial in trials)
+    note = f"The model missed {misses} of {len(trials)} checks, too few to blame the server."
+    return [note] if misses else []
 
 
 def _measure_rate(bench: Bench) -> None:
@@ -123,10 +99,7 @@ class _Inquiry:
             )
         if first.doubt:
             return Conclusion(Verdict.INCONCLUSIVE, first.doubt)
-        trials = [trial for call in bench.calls("case") for trial in call.assessment.trials]
-        misses = sum(not trial.hit for trial in trials)
-        notes = [f"The model missed {misses} of {len(trials)} checks, too few to blame the server."]
-        return Conclusion(Verdict.PASS, notes=notes if misses else [])
+        return Conclusion(Verdict.PASS)
 
     def _weigh(self, suspicion: Suspicion, checks: int) -> Conclusion | None:
         """A verdict, or None if more tries are needed."""
@@ -180,6 +153,8 @@ class _Inquiry:
             self._explained.add(suspicion.key)
             return None
         if _is_weak(twin):
+            if finding := colours_turned_grey(self._bench, suspicion.call, suspicion.trial):
+                return replace(conclusion, verdict=Verdict.FAIL, reason="", findings=[finding])
             return replace(conclusion, reason=f"{twins_misses} too: {miss.message}")
         return conclusion if _has_spent(self._bench) else None
 

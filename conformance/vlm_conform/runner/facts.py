@@ -27,3 +27,5 @@ class Abilities(Struct, frozen=True, kw_only=True):
     thinks: bool = False
     thinking_room: int = 0
     """Tokens added to the default cap, for a model that thinks or is wordy."""
+    most_room: int = 2048
+    """The most that may be added. A small context lowers it."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from vlm_conform.catalog.images import ImageSpec
 from vlm_conform.catalog.script import plain_script
 from vlm_conform.judge.assessment import Finding
+from vlm_conform.judge.status import is_throttled
 from vlm_conform.runner.attempt import Attempt, Bench, Plan
 from vlm_conform.vocabulary import Kind
 
@@ -28,6 +29,8 @@ class Checkup:
     harm: Finding | None = None
     """What was wrong with the server, even if it has recovered."""
     strangers: list[Finding] = field(default_factory=list)
+    turned_away: bool = False
+    """The server said that it was busy."""
 
 
 def check_health(bench: Bench) -> Checkup:
@@ -48,7 +51,7 @@ def check_health(bench: Bench) -> Checkup:
         strangers += [finding for finding in attempt.findings if finding.kind is Kind.WRONG_IMAGE]
         if exchange.ending in ("unreachable", "dropped") or exchange.status in (502, 503, 504):
             if attempt.unjudged and not attempt.grave:
-                return Checkup(True, harm, strangers)
+                return Checkup(True, harm, strangers, turned_away=True)
             bad += 1
             if exchange.ending == "unreachable" or bad >= _DROPS:
                 harm = Finding(Kind.CRASH, "the server died", (_symptom(attempt),))
@@ -81,7 +84,7 @@ def check_health(bench: Bench) -> Checkup:
                     False, Finding(Kind.MISREAD, message, (_misses(attempt)[0],)), strangers
                 )
         else:
-            return Checkup(True, harm, strangers)
+            return Checkup(True, harm, strangers, turned_away=is_throttled(exchange))
 
 
 def _misses(attempt: Attempt) -> list[str]:

@@ -7,15 +7,18 @@ from msgspec import Struct
 
 from vlm_conform.catalog.model import Case
 from vlm_conform.results.model import CaseResult
+from vlm_conform.runner.abandonment import after_abandoning
 from vlm_conform.runner.artifacts import record_requests
 from vlm_conform.runner.attempt import Bench
+from vlm_conform.runner.busy import always_turned_away
 from vlm_conform.runner.calibration import calibrate, refusal_of_the_run
 from vlm_conform.runner.conclusion import Conclusion
 from vlm_conform.runner.drift import count_image_tokens, read_eye_chart
+from vlm_conform.runner.echoes import without_echoes
 from vlm_conform.runner.evidence import exchange_records
 from vlm_conform.runner.examination import examine
 from vlm_conform.runner.experiments import investigate
-from vlm_conform.runner.gauges import cache_evidence, check_release
+from vlm_conform.runner.gauges import cache_evidence
 from vlm_conform.runner.image_limit import find_image_limit
 from vlm_conform.runner.line import Line
 from vlm_conform.vocabulary import Verdict
@@ -37,6 +40,8 @@ class Hearing(Struct, kw_only=True):
     grave: bool
     reached_server: bool
     needs_checkup: bool
+    deaths: tuple[str, ...] = ()
+    """The log's lines about a crash while the case ran, whoever caused it."""
 
 
 def unheard(case: Case, verdict: Verdict, reason: str, blocked_by: str | None = None) -> CaseResult:
@@ -56,8 +61,11 @@ def unheard(case: Case, verdict: Verdict, reason: str, blocked_by: str | None = 
     )
 
 
-def hear(line: Line, case: Case, cases_in_run: int, *, again: int = 0) -> Hearing:
-    """A case that is heard `again` gets new content, so that no cache answers for the server."""
+def hear(
+    line: Line, case: Case, cases_in_run: int, *, again: int = 0, suspected: bool = False
+) -> Hearing:
+    """A case that is heard `again` gets new content, so that no cache answers for the server.
+    A `suspected` one has its requests saved even if it passes."""
     began, log_position = time.monotonic(), line.log.position()
     bench = Bench(line, case)
     bench.content_key += f"/again-{again}" if again else ""
@@ -84,8 +92,14 @@ def hear(line: Line, case: Case, cases_in_run: int, *, again: int = 0) -> Hearin
     )
     # A twin that is missed too means a weak model, or a server that has gone blind.
     twin_missed = result.verdict is Verdict.INCONCLUSIVE and result.control is not None
+    deaths = tuple(without_echoes(line.state, line.log.deaths(log_position)))
     needs_checkup = bool(exchanges) and (
-        failed or grave or twin_missed or (risky and result.verdict is not Verdict.BLOCKED)
+        failed
+        or grave
+        or suspected
+        or bool(deaths)
+        or twin_missed
+        or (risky and result.verdict is not Verdict.BLOCKED)
     )
     if needs_checkup:
         record_requests(bench)
@@ -95,6 +109,7 @@ def hear(line: Line, case: Case, cases_in_run: int, *, again: int = 0) -> Hearin
         grave=grave,
         reached_server=any(exchange.ending != "unreachable" for exchange in exchanges),
         needs_checkup=needs_checkup,
+        deaths=deaths,
     )
 
 
@@ -111,6 +126,8 @@ def _conclude(bench: Bench, cases_in_run: int) -> Conclusion:
         return Conclusion(Verdict.BLOCKED, refusal)
     if watches_cache:
         conclusion.cache = cache_evidence(bench, before)
-    if abandons and conclusion.verdict is Verdict.PASS:
-        check_release(bench, before, conclusion)
+    if abandons:
+        conclusion = after_abandoning(bench, before, conclusion)
+    if conclusion.verdict is Verdict.BLOCKED:
+        conclusion = always_turned_away(bench) or conclusion
     return conclusion

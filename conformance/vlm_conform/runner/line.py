@@ -13,8 +13,10 @@ from vlm_conform.judge.features import is_past_cap
 from vlm_conform.judge.garbage import find_garbage
 from vlm_conform.judge.status import is_throttled
 from vlm_conform.media.shelf import Shelf
+from vlm_conform.runner.echoes import note_echoes
 from vlm_conform.runner.facts import Abilities, Connection
 from vlm_conform.runner.pacing import Patience, time_limits
+from vlm_conform.runner.startup import came_up_since
 from vlm_conform.runner.state import RunState
 from vlm_conform.servers.load import Gauge
 from vlm_conform.servers.log import ServerLog
@@ -95,10 +97,15 @@ class Line:
             self.state.record(parcel.origin, numbers, first)
             return self._exchange(parcel, patience)
 
+        dialect, model = parcel.brief.dialect, self.connection.profile.model
+        may_be_early = dialect == "chat" and not self.state.has("chat-up")
         exchange = patiently(send_once, is_throttled)
+        if may_be_early and came_up_since(exchange, self.client, model, self.settings, self.state):
+            exchange = patiently(send_once, is_throttled)
+        if self.connection.log:
+            note_echoes(self.state, parcel.brief.prompt, exchange.reply)
         if cold:
             self.state.put(warm_key, True)
-        dialect = parcel.brief.dialect
         if exchange.answered and not exchange.reply.faults and dialect not in self._spoken:
             self._spoken.add(dialect)
             self.state.put(f"spoken/{dialect}", True)

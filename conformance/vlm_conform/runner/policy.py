@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vlm_conform.catalog.catalogue import Catalogue
 from vlm_conform.files.disk import check_writable, write_atomically
-from vlm_conform.results.baseline import Baseline, Ruling, is_lost, rule_on, updated
+from vlm_conform.results.baseline import Baseline, Ruling, is_lost, rule_on, updated, why_unchecked
 from vlm_conform.results.baseline_file import BaselineFile, read_baseline
 from vlm_conform.results.baseline_text import baseline_text
 from vlm_conform.results.case_names import CaseNames
@@ -49,7 +49,11 @@ class Policy:
             ruling = self._ruling(case)
             case.baseline, case.baseline_note = ruling.standing, ruling.note
         decide(
-            results, strict=settings.strict, expect_cache=settings.expect_cache, gates=self.gates
+            results,
+            strict=settings.strict,
+            expect_cache=settings.expect_cache,
+            gates=self.gates,
+            unchecked=why_unchecked(results, self._source.baseline) if self._source else None,
         )
         results.gate.baseline = settings.baseline and Path(settings.baseline).name
         if self._source:
@@ -62,7 +66,8 @@ class Policy:
         if results.gate.exit_code not in (ExitCode.PASSED, ExitCode.FAILED) or (
             why_nothing_was_judged(results)
         ):
-            results.notes.append(f"{self._target} was not written: {why_unjudged(results)}.")
+            reason = why_unjudged(results) or "some of the baseline's passes could not be checked"
+            results.notes.append(f"{self._target} was not written: {reason}.")
             return
         # Read again, since a person may have edited it during the run.
         old = read_baseline(self._target, self._names, may_be_new=True)

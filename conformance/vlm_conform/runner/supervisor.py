@@ -8,13 +8,18 @@ from pathlib import Path
 from vlm_conform.errors import ConformError, UnjudgedError
 from vlm_conform.runner.facts import Connection
 from vlm_conform.runner.line import connect
+from vlm_conform.runner.startup import startup_seconds
 from vlm_conform.runner.state import RunState
-from vlm_conform.servers.identify import choose_model, identify, unreachable, wait_until_up
+from vlm_conform.servers.identify import (
+    choose_model,
+    identify,
+    unreachable,
+    wait_for_chat,
+    wait_until_up,
+)
 from vlm_conform.servers.log import ServerLog
 from vlm_conform.settings import Settings
 
-# A large model may have to be downloaded and compiled first. --wait overrides it.
-LAUNCH_SECONDS = 900.0
 MAX_RESTARTS = 25
 _POLL_SECONDS = 0.05
 
@@ -79,7 +84,7 @@ class Supervisor:
                     hint=f"Its log ends:\n{tail}",
                 )
 
-        wait = settings.wait if settings.wait is not None else LAUNCH_SECONDS if launcher else 0
+        wait = startup_seconds(settings)
         models = wait_until_up(client, wait, check)
         # A gateway may keep its list of models private; the first request will tell.
         private = settings.model and models.status not in (None, 401, 502, 503)
@@ -87,6 +92,8 @@ class Supervisor:
             error.hint = "Its log ends:\n" + "\n".join(output.since(0)) if launcher else error.hint
             raise error
         profile = identify(client, models, choose_model(client, models, settings.model))
+        if self.restarts and (self._state.has("loads-late") or not models.answered):
+            wait_for_chat(client, profile.model, wait, check)
         client.close()
         log = str(self._log) if self._log else None
         connection = Connection(

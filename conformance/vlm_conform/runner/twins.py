@@ -10,7 +10,7 @@ from vlm_conform.catalog.images import VIDEO_FORMATS, ImageSpec
 from vlm_conform.catalog.model import Content, Expect, Part, Script, Step
 from vlm_conform.catalog.script import plain_script
 from vlm_conform.judge.assessment import Trial
-from vlm_conform.media.cards import squared
+from vlm_conform.media.cards import squared, with_text_centred
 from vlm_conform.media.encoding import encode
 from vlm_conform.media.viewing import as_seen, open_image
 from vlm_conform.runner.attempt import Bench, Call, Plan
@@ -29,7 +29,9 @@ def try_twin(bench: Bench, call: Call, missed: Trial) -> bool | None:
     else:
         # A model may cope with letterboxing and not with stretching, so the twin takes turns.
         stretch = len(bench.made("control")) % 2 == 1
-        retouch = partial(_as_delivered, case.script.images.get(missed.image), stretch)
+        # A server that crops every picture spoils a twin with its card at the same edge.
+        centred = missed.skill == "reads" and not missed.seen
+        retouch = partial(_as_delivered, case.script.images.get(missed.image), stretch, centred)
         plan = Plan(_plain(case.script, call, missed), role="control", retouch=retouch)
         calls = bench.attempt(plan).calls
     if not calls or not calls[0].exchange.answered:
@@ -37,8 +39,12 @@ def try_twin(bench: Bench, call: Call, missed: Trial) -> bool | None:
     return all(trial.hit for trial in calls[0].assessment.trials if trial.skill == missed.skill)
 
 
-def _as_delivered(stored: ImageSpec | None, stretch: bool, picture: Image.Image) -> Image.Image:
+def _as_delivered(
+    stored: ImageSpec | None, stretch: bool, centred: bool, picture: Image.Image
+) -> Image.Image:
     """The pixels that a sound server gives the model, with whatever their format has cost them."""
+    if centred and stored and stored.at != "centre" and not stored.fixture:
+        picture = with_text_centred(picture)
     if stored and stored.format not in VIDEO_FORMATS:
         decoded = open_image(encode(picture, stored))
         picture = (as_seen(decoded) if decoded else None) or picture

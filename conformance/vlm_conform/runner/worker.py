@@ -118,6 +118,7 @@ class Worker:
                 for result in self._blame.settle(suspects):
                     self._save(result)
                 state.remove("suspects")
+                state.remove("unchecked")
                 self._note_last_heard(suspects[-1])
         return None
 
@@ -125,7 +126,7 @@ class Worker:
         """A pass that the baseline remembers counts as lost only if it stays away."""
         hearing = hear(self._current_line(), case, len(self._order))
         for again in range(1, _TRIES_BEFORE_A_LOSS):
-            if hearing.grave or not self._policy.would_be_lost(hearing.result):
+            if hearing.grave or hearing.deaths or not self._policy.would_be_lost(hearing.result):
                 break
             hearing = hear(self._current_line(), case, len(self._order), again=-again)
         return hearing
@@ -136,6 +137,9 @@ class Worker:
         if not hearing.reached_server:
             return
         self._note_last_heard(hearing)
+        if result.id != CALIBRATION:
+            # No health check follows this case, so a death during the next may be its doing.
+            self._state.put("unchecked", result.id)
         self._refused = self._refused + 1 if result.verdict is Verdict.BLOCKED else 0
         if self._refused >= _REFUSED_IN_A_ROW:
             self._state.halt(result.reason)

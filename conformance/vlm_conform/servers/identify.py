@@ -18,7 +18,7 @@ from vlm_conform.transport.exchange import Exchange
 from vlm_conform.transport.throttling import patiently
 
 UNKNOWN = "unknown"
-_STARTING = (502, 503)
+STARTING = (502, 503)
 _POLL_SECONDS = 0.25
 _SIDE_ROUTE_SECONDS = 2.0
 # A busy server or a distant gateway can take several seconds to list its models.
@@ -52,10 +52,32 @@ def wait_until_up(
     client: Client, seconds: float, check: Callable[[], None] = lambda: None
 ) -> Exchange:
     """The reply of /v1/models. `check` may raise to stop the wait."""
+    return _poll(
+        lambda: patiently(lambda: client.fetch("/v1/models", seconds=_LISTING_SECONDS)),
+        seconds,
+        check,
+    )
+
+
+def wait_for_chat(client: Client, model: str, seconds: float, check: Callable[[], None]) -> None:
+    """A gateway may be up before its model. Text alone is sent, since an image may be what
+    brings the model down."""
+    body = {"model": model, "messages": [{"role": "user", "content": "Hi"}], "max_tokens": 1}
+    exchange = _poll(
+        lambda: client.fetch("/v1/chat/completions", body, _LISTING_SECONDS), seconds, check
+    )
+    if not _is_up(exchange) and (error := unreachable(client, exchange, seconds)):
+        raise error
+
+
+def _is_up(exchange: Exchange) -> bool:
+    return exchange.ending == "complete" and exchange.status not in STARTING
+
+
+def _poll(ask: Callable[[], Exchange], seconds: float, check: Callable[[], None]) -> Exchange:
     deadline = time.monotonic() + seconds
     while True:
-        exchange = patiently(lambda: client.fetch("/v1/models", seconds=_LISTING_SECONDS))
-        if exchange.ending == "complete" and exchange.status not in _STARTING:
+        if _is_up(exchange := ask()):
             return exchange
         check()
         if time.monotonic() >= deadline:
@@ -66,7 +88,7 @@ def wait_until_up(
 def unreachable(client: Client, exchange: Exchange, waited: float) -> UnjudgedError | None:
     """Why no request to this endpoint can work, if that is so."""
     place = client.redact(client.endpoint.api)
-    starting = exchange.status in _STARTING
+    starting = exchange.status in STARTING
     if starting or (exchange.status is None and exchange.ending != "complete"):
         detail = (
             exchange.detail

@@ -47,6 +47,10 @@ class ServerLog:
         ]
         return [*kept[:_MAX_LINES], *telling[-5:]][::-1]
 
+    def deaths(self, position: int) -> list[str]:
+        """The lines that seem to tell of a crash."""
+        return [line for line in self._lines(position) if means(line, "crash")]
+
     def _lines(self, position: int) -> list[str]:
         if self._path is None:
             return []

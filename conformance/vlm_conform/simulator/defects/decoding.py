@@ -36,6 +36,21 @@ class RedBlueSwapped(Engine):
         return Image.merge("RGB", super().to_rgb(image).split()[::-1])
 
 
+class ColoursLost(Engine):
+    """Every picture passes through a single channel."""
+
+    def to_rgb(self, image: Image.Image) -> Image.Image:
+        return super().to_rgb(image).convert("L").convert("RGB")
+
+
+class JpegBlanked(Engine):
+    """The JPEG decoder hands on its buffer before it has filled it."""
+
+    def decode(self, data: bytes, mime: str) -> Image.Image:
+        image = super().decode(data, mime)
+        return Image.new("RGB", image.size) if image.format == "JPEG" else image
+
+
 class CmykInverted(Engine):
     """Adobe's inverted CMYK is not undone, so the model sees a negative."""
 

@@ -1,12 +1,12 @@
 """Faults in sampling, in obeying a request's options, and in writing the reply."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from vlm_conform.simulator.defects.founding import soup
 from vlm_conform.simulator.engine import Engine
-from vlm_conform.simulator.job import Json
+from vlm_conform.simulator.job import Json, Token
 from vlm_conform.simulator.model.prompt import Prompt, tokenize
 
 
@@ -40,6 +40,31 @@ class StopIgnored(Engine):
 
     def stops(self) -> list[str]:
         return []
+
+
+class StopEmptiesAnswer(Engine):
+    """The text is held back while it may be a stop string, and is never let go."""
+
+    def speak(self, prompt: Prompt, index: int) -> Iterable[str]:
+        return () if self.stops() else super().speak(prompt, index)
+
+
+class CutReportedAsStop(Engine):
+    """The finish reason is "stop", even when the cap has ended the answer."""
+
+    def generate(self, prompt: Prompt) -> Iterator[Token]:
+        yield from super().generate(prompt)
+        for choice in self.answer.choices:
+            choice.finish = "stop"
+
+
+class ErrorAsAnswer(Engine):
+    """An exception on a picture that is not square is caught, and sent as the answer."""
+
+    def speak(self, prompt: Prompt, index: int) -> Iterable[str]:
+        if any(width != height for width, height in (sight.size for sight in prompt.sights)):
+            return tokenize("Request failed (CUDA out of memory).")
+        return super().speak(prompt, index)
 
 
 class PenaltyOverflow(Engine):

@@ -3,7 +3,7 @@
 from PIL import Image, ImageOps
 
 from vlm_conform.simulator.engine import Engine
-from vlm_conform.simulator.job import HttpError
+from vlm_conform.simulator.job import HttpError, Message
 from vlm_conform.simulator.model.prompt import Prompt
 from vlm_conform.simulator.model.sight import PATCH_SIDE
 
@@ -29,6 +29,22 @@ class SideBelowPatchError(Engine):
         if min(picture.size) < PATCH_SIDE:
             raise HttpError(500, f"height and width must be larger than factor:{PATCH_SIDE}")
         return super().fit(picture)
+
+
+class TinyImageDropped(Engine):
+    """A picture with no whole patch in it yields no tokens, and no error."""
+
+    def prompt(self, messages: tuple[Message, ...]) -> Prompt:
+        prompt = super().prompt(messages)
+        return prompt.showing([one for one in prompt.sights if min(one.size) >= PATCH_SIDE])
+
+
+class LastRowLost(Engine):
+    """The last quarter of every picture's rows is never encoded."""
+
+    def fit(self, picture: Image.Image) -> Image.Image:
+        picture = super().fit(picture)
+        return picture.crop((0, 0, picture.width, max(1, picture.height * 3 // 4)))
 
 
 class PartialPatchError(Engine):

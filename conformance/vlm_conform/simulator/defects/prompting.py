@@ -92,6 +92,24 @@ class OnlyLastImage(Engine):
         return prompt.showing(prompt.sights[-1:])
 
 
+class OnlyFirstFewImages(Engine):
+    """Images past a limit of three are dropped, where the request should be refused."""
+
+    def prompt(self, messages: tuple[Message, ...]) -> Prompt:
+        prompt = super().prompt(messages)
+        return prompt.showing(prompt.sights[:3])
+
+
+class OldTurnsImageReused(Engine):
+    """A conversation is cached with its first image, which then fills the later turns' places."""
+
+    def prompt(self, messages: tuple[Message, ...]) -> Prompt:
+        prompt = super().prompt(messages)
+        if sum(bool(message.attachments) for message in messages) < 2:
+            return prompt
+        return prompt.showing(prompt.sights[:1] * len(prompt.sights))
+
+
 class SameSizeImagesMerged(Engine):
     """Neighbouring images of one size are taken for frames of a clip, and only one is kept."""
 
