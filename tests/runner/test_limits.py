@@ -5,7 +5,7 @@ import itertools
 import pytest
 
 from vlm_conform.vocabulary import Kind, Verdict
-from wire.raw_server import reply
+from wire.raw_server import EVENTS, event, head, reply
 from wire.samples import completion
 
 CASES = "calibration or generation/max or format/webp"
@@ -46,7 +46,15 @@ def test_the_room_to_think_fits_the_context(gateway, conform, message, options):
 
 
 def test_hidden_thinking_gets_room(gateway, conform):
-    url = gateway(lambda request, _: empty_at_cap() if 0 < cap_of(request) < 300 else None)
+    def intercept(request, forward):
+        if request.target != "/v1/chat/completions" or not 0 < cap_of(request) < 300:
+            return None
+        if not request.json.get("stream"):
+            return empty_at_cap()
+        choice = {"index": 0, "delta": {"content": ""}, "finish_reason": "length"}
+        return head(200, EVENTS) + event({"choices": [choice]}) + event(b"[DONE]")
+
+    url = gateway(intercept)
     assert {case.verdict for case in conform(url, keyword=CASES).cases} == {Verdict.PASS}
 
 
