@@ -153,8 +153,8 @@ class _Inquiry:
             self._explained.add(suspicion.key)
             return None
         if _is_weak(twin):
-            if finding := colours_turned_grey(self._bench, suspicion.call, suspicion.trial):
-                return replace(conclusion, verdict=Verdict.FAIL, reason="", findings=[finding])
+            if grey := colours_turned_grey(self._bench, suspicion.call, suspicion.trial):
+                return replace(conclusion, verdict=Verdict.FAIL, reason="", findings=[grey])
             return replace(conclusion, reason=f"{twins_misses} too: {miss.message}")
         return conclusion if _has_spent(self._bench) else None
 
