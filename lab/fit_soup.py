@@ -1,150 +1,156 @@
-"""Fits the weights of the soup score, and prints them as `judge/garbage/weights.toml`.
+"""Fits the soup score, and writes it to `judge/garbage/trees.json`.
 
-    python lab/fit_soup.py [--locales /usr/share/locale] [--without model-5 ...]
+    python -m lab.fit_soup
 
-It needs numpy. Soup comes from the `model` corpora. Healthy text comes from all the corpora, from
-the translations of the system's programs, and from the installed packages' descriptions, so the
-weights differ a little between machines.
+It needs scikit-learn and tokenizers<0.23. It learns from the corpora that are not kept aside, from
+made-up soup, and from healthy text found on the machine, so the trees differ between machines.
 """
 
-import argparse
-import gettext
 import importlib
-import importlib.metadata
 import json
+import math
 import random
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from vlm_conform.judge.garbage.layout import prose_spans
-from vlm_conform.judge.garbage.lexicon import entries
+from lab.found_texts import as_read_from_a_picture, found_texts, paragraphs
+from lab.made_up_soup import made_up_soups
+from vlm_conform.judge.garbage.junctions import junctions
+from vlm_conform.judge.garbage.layout import unfenced_spans
 from vlm_conform.judge.garbage.repeats import find_repeats
-from vlm_conform.judge.garbage.signals import AGAINST, Signals, english_signals, surface_signals
-from vlm_conform.judge.garbage.words import passage_spans, read_passage
+from vlm_conform.judge.garbage.score import TREES
+from vlm_conform.judge.garbage.signals import Signals, english_signals, surface_signals
+from vlm_conform.judge.garbage.words import SHORTEST, WINDOW, passage_spans, to_be_scored
 
 # Not installed where the type checker runs.
-numpy: Any = importlib.import_module("numpy")
+ensemble: Any = importlib.import_module("sklearn.ensemble")
 
 CORPORA = Path(__file__).resolve().parent.parent / "tests" / "garbage" / "data"
-# What a mistake on each sort of text costs, where a missed soup costs 1.
-HARD_CASE, FOUND_TEXT = 4.0, 0.4
-MESSAGES_A_LANGUAGE, CATALOGS_A_LANGUAGE = 90, 5
-LENGTHS = range(50, 600)
-FEWEST_KEYWORDS, MOST_KEYWORDS = 10, 24
-# Keeps weights small where few examples speak for them.
-RIDGE = 0.03
-FREE_STEPS, SIGNED_STEPS, SIGNED_PACE = 8, 24, 0.6
+MADE_UP_SOUPS = 18_000
+# What a mistake costs on each sort of text.
+REAL_SOUP, MADE_UP_SOUP, HARD_CASE, PART_OF_A_HARD_CASE, FOUND_TEXT = 1.0, 0.5, 8.0, 1.0, 1.0
+PARTS_OF_A_TEXT = 4
+# Rarer junctions count as very odd.
+FEWEST_JUNCTIONS = 4
+# How many trees, and how much each may correct those before it.
+SURFACE_TREES, WHOLE_TREES = (40, 0.25), (240, 0.08)
+LEAVES = 14
+# Where the direction is plain, chance in the examples may not turn it round.
+FOR_SOUP = {"mean_odds", "mean_distinct_odds", "total_odds", "worst_odds", "best_odds", "clashes"}
+FOR_SOUP |= {"awkwardness", "awkward_pairs", "stumps", "tails", "glued", "fragments", "stutters"}
+AGAINST_SOUP = {"fluency", "known_pairs", "usual_junctions", "finished", "learned", "foreign_words"}
 
 
 class Example(NamedTuple):
-    signals: Signals
+    passage: str
     is_soup: bool
     cost: float
 
 
-def examples(text: str, *, is_soup: bool, cost: float) -> list[Example]:
-    spans = list(passage_spans(text, prose_spans(text)))
-    # Every window of a healthy text must pass, but a soup need only be caught once.
-    if is_soup:
-        spans = sorted(spans, key=lambda span: span[0] - span[1])[:1]
-    found = []
-    for left, right in spans:
-        if passage := read_passage(text[left:right]):
-            surface = surface_signals(passage.text)
-            found.append(Example(surface | english_signals(passage.text, surface), is_soup, cost))
-    return found
+def healthy(text: str, cost: float) -> Iterator[Example]:
+    """Every window of a healthy text must pass."""
+    for left, right in set(passage_spans(text, unfenced_spans(text))):
+        if passage := to_be_scored(text[left:right]):
+            yield Example(passage, False, cost)
 
 
-def labelled(without: Collection[str]) -> Iterator[Example]:
-    for path in sorted(CORPORA.glob("*.jsonl")):
-        if path.stem in without:
-            continue
+def soup(text: str, cost: float) -> Iterator[Example]:
+    if (passage := to_be_scored(text[-WINDOW:])) and not any(find_repeats(text, "")):
+        yield Example(passage, True, cost)
+
+
+def labelled(paths: Iterable[Path], draw: random.Random) -> Iterator[Example]:
+    for path in paths:
         with path.open(encoding="utf-8") as lines:
-            for row in map(json.loads, lines):
-                text, repeats = row["text"], any(find_repeats(row["text"], row.get("prompt", "")))
-                if row["label"] == "healthy":
-                    yield from examples(text, is_soup=False, cost=HARD_CASE)
-                elif row["label"] == "garbage" and path.stem.startswith("model") and not repeats:
-                    yield from examples(text, is_soup=True, cost=1)
+            rows = [row for row in map(json.loads, lines) if "repeat" not in row]
+        for row in rows:
+            text = row["text"]
+            if row["label"] == "healthy":
+                yield from healthy(text, HARD_CASE)
+                for _ in range(PARTS_OF_A_TEXT * math.ceil((len(text) - 2 * SHORTEST) / WINDOW)):
+                    # A token cap may cut an answer anywhere.
+                    cut = text[: draw.randint(SHORTEST, len(text))][-WINDOW:]
+                    yield from healthy(cut, PART_OF_A_HARD_CASE)
+                yield from healthy(as_read_from_a_picture(text, draw), FOUND_TEXT)
+            elif row["label"] == "garbage" and (
+                path.stem.startswith("model") or row["name"].startswith("soup")
+            ):
+                yield from soup(text, REAL_SOUP)
+                for _ in range(PARTS_OF_A_TEXT * (len(text) > 3 * SHORTEST)):
+                    start = draw.randrange(len(text) // 4)
+                    yield from soup(text[start : draw.randint(-len(text) // 4, -1)], REAL_SOUP)
 
 
-def translations(locales: Path, draw: random.Random) -> Iterator[str]:
-    for language in sorted(locales.glob("[a-z]*")):
-        paths = sorted(language.glob("LC_MESSAGES/*.mo"))
-        messages: list[str] = []
-        for path in draw.sample(paths, min(len(paths), CATALOGS_A_LANGUAGE)):
-            with path.open("rb") as file:
-                try:
-                    messages += vars(gettext.GNUTranslations(file))["_catalog"].values()
-                except (OSError, ValueError, LookupError):
-                    continue
-        # Format strings, usage lines and the catalog's header are not language.
-        messages = [
-            message
-            for message in messages
-            if len(message) in LENGTHS
-            and not any(m in message for m in ("%", "--", "\x1b", "MIME"))
-        ]
-        yield from draw.sample(messages, min(len(messages), MESSAGES_A_LANGUAGE))
+def unlabelled(draw: random.Random) -> Iterator[Example]:
+    prose = paragraphs(draw)
+    for text in found_texts(prose, draw):
+        yield from healthy(text[:WINDOW], FOUND_TEXT)
+    for text in made_up_soups(draw, MADE_UP_SOUPS, prose):
+        yield from soup(text, MADE_UP_SOUP)
 
 
-def descriptions() -> list[str]:
-    texts = (package.read_text("METADATA") or "" for package in importlib.metadata.distributions())
-    paragraphs = {paragraph for text in texts for paragraph in text.split("\n\n")[1:]}
-    return sorted(text for text in paragraphs if len(text) in LENGTHS)
+def junction_odds(data: list[Example]) -> dict[str, float]:
+    """For each junction, the log of how much likelier a soup is to have it than a healthy text."""
+    counts: dict[bool, Counter[str]] = {True: Counter(), False: Counter()}
+    for example in data:
+        counts[example.is_soup].update(set(junctions(example.passage)))
+    soups, others = counts[True], counts[False]
+    balance = others.total() / soups.total()
+    return {
+        junction: round(math.log((soups[junction] * balance + 3) / (count + 3)), 1)
+        for junction, count in sorted(others.items())
+        if count >= FEWEST_JUNCTIONS
+    }
 
 
-def keywords(paragraphs: list[str]) -> Iterator[str]:
-    """Paragraphs without their grammar, as tags, headings and flattened OCR are."""
-    filler = entries("function_words")
-    for paragraph in paragraphs:
-        words = [word.strip(".,:;") for word in paragraph.split()]
-        kept = [word for word in words if word.isalpha() and word.lower() not in filler]
-        if len(kept) >= FEWEST_KEYWORDS:
-            yield " ".join(list(dict.fromkeys(kept))[:MOST_KEYWORDS])
+def fit_trees(data: list[Example], signals: list[Signals], count: int, pace: float) -> list[Any]:
+    names = list(signals[0])
+    model = ensemble.HistGradientBoostingClassifier(
+        max_iter=count,
+        learning_rate=pace,
+        max_leaf_nodes=LEAVES,
+        min_samples_leaf=40,
+        l2_regularization=10,
+        max_features=0.3,
+        monotonic_cst=[(name in FOR_SOUP) - (name in AGAINST_SOUP) for name in names],
+        early_stopping=False,
+        random_state=0,
+    ).fit(
+        [list(one.values()) for one in signals],
+        [example.is_soup for example in data],
+        [example.cost for example in data],
+    )
+
+    def tree(nodes: Any, position: int = 0) -> Any:
+        node = nodes[position]
+        if node["is_leaf"]:
+            return round(float(node["value"]), 3)
+        branches = (tree(nodes, node[side]) for side in ("left", "right"))
+        return [names[node["feature_idx"]], round(float(node["num_threshold"]), 4), *branches]
+
+    # scikit-learn has no public way to these trees.
+    start = round(model._baseline_prediction.item(), 3)
+    return [start, *(tree(predictor.nodes) for (predictor,) in model._predictors)]
 
 
-def found_texts(locales: Path) -> list[str]:
-    paragraphs = descriptions()
-    return [*translations(locales, random.Random(1)), *paragraphs, *keywords(paragraphs)]
-
-
-def fit(data: list[Example]) -> dict[str, float]:
-    """Logistic regression by Newton's method. No sign may count for the side that it is not on."""
-    names = [*data[0].signals, "start"]
-    signals = numpy.array([[*example.signals.values(), 1] for example in data], float)
-    truth = numpy.array([example.is_soup for example in data], float)
-    costs = numpy.array([example.cost for example in data])
-    sides = numpy.array([-1 if name in AGAINST | {"start"} else 1 for name in names])
-    ridge = numpy.array([0 if name == "start" else RIDGE for name in names])
-    weights = numpy.zeros(len(names))
-    for step in range(FREE_STEPS + SIGNED_STEPS):
-        chance = 1 / (1 + numpy.exp(-signals @ weights))
-        slope = signals.T @ (costs * (chance - truth)) + ridge * weights
-        curve = (signals.T * (costs * chance * (1 - chance))) @ signals + numpy.diag(ridge)
-        if step < FREE_STEPS:
-            weights -= numpy.linalg.solve(curve, slope)
-            continue
-        free = (weights * sides > 0) | (slope * sides < 0)
-        weights[free] -= SIGNED_PACE * numpy.linalg.solve(curve[numpy.ix_(free, free)], slope[free])
-        weights[weights * sides < 0] = 0
-    return dict(zip(names, weights.tolist(), strict=True))
+def write(odds: dict[str, float], surface: list[Any], whole: list[Any]) -> None:
+    parts = {"junctions": odds, "surface": surface, "whole": whole}
+    TREES.write_text(json.dumps(parts, separators=(",", ":")) + "\n")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("--locales", type=Path, default=Path("/usr/share/locale"))
-    parser.add_argument("--without", nargs="*", default=["model-5"], metavar="CORPUS")
-    arguments = parser.parse_args()
-    data = list(labelled(arguments.without))
-    for text in found_texts(arguments.locales):
-        data += examples(text, is_soup=False, cost=FOUND_TEXT)
-    print("# Written by lab/fit_soup.py: what each sign in signals.py adds to the soup score.")
-    for name, weight in fit(data).items():
-        print(f"{name} = {weight:.2f}")
+    draw = random.Random(1)
+    paths = [path for path in sorted(CORPORA.glob("*.jsonl")) if "aside" not in path.stem]
+    data = [*unlabelled(draw), *labelled(paths, draw)]
+    odds = junction_odds(data)
+    surface = [surface_signals(example.passage, odds) for example in data]
+    whole = [
+        signals | english_signals(example.passage)
+        for signals, example in zip(surface, data, strict=True)
+    ]
+    write(odds, fit_trees(data, surface, *SURFACE_TREES), fit_trees(data, whole, *WHOLE_TREES))
 
 
 if __name__ == "__main__":

@@ -6,11 +6,12 @@ from itertools import islice
 
 from vlm_conform.judge.garbage.characters import find_character_soup
 from vlm_conform.judge.garbage.finding import Garbage
-from vlm_conform.judge.garbage.layout import prose_spans
+from vlm_conform.judge.garbage.layout import prose_spans, unfenced_spans
 from vlm_conform.judge.garbage.leaks import find_leaks
 from vlm_conform.judge.garbage.medleys import find_medleys
 from vlm_conform.judge.garbage.rambling import find_rambling
 from vlm_conform.judge.garbage.repeats import find_repeats
+from vlm_conform.judge.garbage.symbols import find_symbol_soup
 from vlm_conform.judge.garbage.words import find_word_soup
 
 # More findings of one detector would tell the reader nothing new.
@@ -31,7 +32,8 @@ def detect(text: str, prompt: str) -> list[Garbage]:
         [garbage for garbage in repeats if garbage.pattern == "loop"],
         find_medleys(text, prose),
         find_character_soup(text, prompt),
-        find_word_soup(text, prose, prompt),
+        find_symbol_soup(text, prose, prompt),
+        find_word_soup(text, _without(unfenced_spans(text), repeats), prompt),
         find_rambling(text, prose, prompt),
     ):
         found += [new for new in _joined(detected) if not any(_covers(old, new) for old in found)]

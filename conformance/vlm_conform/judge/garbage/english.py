@@ -5,6 +5,7 @@ Each list is read on first use, and only a suspicious text gets this far.
 
 import math
 import re
+from bisect import bisect_left
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from itertools import islice
@@ -18,12 +19,38 @@ _RAREST_PAIR = 6_400_000
 _CHANCE = 1.6e10
 # Runs of this many letters, in this many of the commonest words, make up English spelling.
 _RUN, _SPELLED_WORDS = 5, 40_000
+# Shorter words turn up inside others by chance.
+_GLUED_WORD, _LONGEST_WORD = 5, 16
 
 _SAME_FIRST_WORD = re.compile(r"\n(\S+) .*(?:\n\1 .*)*+")
 
 
 def is_word(word: str) -> bool:
     return word in _word_counts()
+
+
+def count(word: str) -> int:
+    return _word_counts().get(word, 0)
+
+
+def begins_a_word(piece: str) -> bool:
+    return _has_prefix(_sorted_words(backwards=False), piece)
+
+
+def ends_a_word(piece: str) -> bool:
+    return _has_prefix(_sorted_words(backwards=True), piece[::-1])
+
+
+@lru_cache(maxsize=2**14)
+def is_glued(piece: str) -> bool:
+    """Whether it is a whole word with something else stuck to one end."""
+    cuts = range(_GLUED_WORD, min(len(piece), _LONGEST_WORD))
+    return any(is_word(piece[:cut]) or is_word(piece[-cut:]) for cut in cuts)
+
+
+def _has_prefix(words: list[str], prefix: str) -> bool:
+    position = bisect_left(words, prefix)
+    return position < len(words) and words[position].startswith(prefix)
 
 
 @lru_cache(maxsize=2**14)
@@ -64,6 +91,12 @@ def _word_counts() -> dict[str, int]:
     """Commonest first."""
     fields = _read(_WORDS).split()
     return dict(zip(fields[::2], map(int, fields[1::2]), strict=True))
+
+
+@cache
+def _sorted_words(*, backwards: bool) -> list[str]:
+    words = islice(_word_counts(), _SPELLED_WORDS)
+    return sorted(word[::-1] if backwards else word for word in words)
 
 
 @cache

@@ -30,6 +30,7 @@ _HINT = re.compile(
 )
 _CHARACTERS_A_HINT = 90
 _FENCE = re.compile(r"\s*(?:```|~~~)")
+_FENCED = re.compile(r"^[ \t]*```[\w+#-]*[ \t\r]*$.*?(?:```|\Z)", re.MULTILINE | re.DOTALL)
 _LINE = re.compile(r"[^\n]+")
 # A drawing's line is indented or spaced out, and has no words.
 _DRAWING = re.compile(r"(?=.*[^\w\s])(?=.*(?:  |[_/\\|]{2}))(?!.*[^\W\d_]{4}).{1,120}$")
@@ -60,6 +61,14 @@ def prose_spans(text: str) -> Iterator[tuple[int, int]]:
         fenced ^= is_fence
     if start < len(text):
         yield start, len(text)
+
+
+def unfenced_spans(text: str) -> Iterator[tuple[int, int]]:
+    start = 0
+    for found in _FENCED.finditer(text) if "```" in text else ():
+        yield start, found.start()
+        start = found.end()
+    yield start, len(text)
 
 
 def windows(start: int, end: int, size: int) -> Iterator[tuple[int, int]]:

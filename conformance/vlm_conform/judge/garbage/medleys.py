@@ -9,7 +9,12 @@ from vlm_conform.judge.garbage.finding import Garbage, quote
 _FEWEST_CHARACTERS, _CHARACTER_SORTS = 32, 3
 # Markup closes most of what it opens, and has text in between.
 _FEWEST_TAGS, _TAG_SORTS, _UNCLOSED_TAGS = 12, 5, 8
+# Bits may go on for longer.
+_FEWEST_DIGITS = 26
+# A column of single characters, set with blank lines, has two breaks in three.
+_FEWEST_BREAKS, _BREAK_SHARE = 24, 0.7
 
+_LAST_DIGITS = re.compile(rf"\d{{{_FEWEST_DIGITS},}}$")
 _UNBROKEN = re.compile(
     rf"(?<![^\s\d\"'])(?:[^\W\d_]|[!?@$%&]){{{_FEWEST_CHARACTERS},}}+(?=[\s.\"']|$)"
 )
@@ -25,6 +30,12 @@ def find_medleys(text: str, prose: Iterable[tuple[int, int]]) -> Iterator[Garbag
             if 1 < len(set(found[0])) <= _CHARACTER_SORTS:
                 message = f"a few characters repeat: {quote(found[0])}"
                 yield Garbage("flood", message, *found.span())
+    last = _LAST_DIGITS.search(text[-_FEWEST_DIGITS - 1 :].rstrip())
+    if last and last[0].strip("01") and len(set(last[0])) <= _CHARACTER_SORTS:
+        start = len(text.rstrip().rstrip(last[0]))
+        yield Garbage("flood", f"a few digits repeat: {quote(text[start:])}", start, len(text))
+    if (breaks := text.count("\n")) >= _FEWEST_BREAKS and breaks > _BREAK_SHARE * len(text):
+        yield Garbage("flood", f"hardly anything but line breaks: {quote(text)}", 0, len(text))
     for found in _BARE_TAGS.finditer(text):
         tags = _BARE_TAG.findall(found[0])
         names = {tag.strip("</>") for tag in tags}

@@ -1,30 +1,52 @@
-"""Adds the signs of soup up to one verdict, with the weights that `lab/fit_soup.py` fitted."""
+"""Weighs a passage's signals with the decision trees that `lab/fit_soup.py` fitted."""
 
-import tomllib
+import json
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from vlm_conform.judge.garbage.signals import Signals, english_signals, surface_signals
 
-# The score is the log of the odds of soup. The fit has already made false alarms the dearer.
-THRESHOLD = 0.0
-# Plain sentences weigh less than this on the surface, and no fitted soup does.
-_SUSPICIOUS = 0.0
+TREES = Path(__file__).with_name("trees.json")
+# Most healthy passages score less than this on their surface, and hardly any soup does.
+_SUSPICIOUS = -4.0
+# Ordinary sentences keep within these, and none of the labelled soups does.
+_FLUENT, _AWKWARD, _SHARE_IN_PAIRS, _NAMES, _PAIRS_A_WORD = 0.6, 0.2, 0.5, 3, 1.2
 
 
-def is_soup(passage: str) -> bool:
-    surface = surface_signals(passage)
-    # Keywords, rare terms and a small model's repeats come in good order. Soup never does.
-    if surface["flawless"] or (score := _weigh(surface)) < _SUSPICIOUS:
-        return False
-    return _weights()["start"] + score + _weigh(english_signals(passage, surface)) > THRESHOLD
+def soup_score(passage: str) -> float:
+    """The log of the odds that a passage is soup. The fit has made false alarms the dearer."""
+    fitted = _fitted()
+    signals = surface_signals(passage, fitted["junctions"])
+    if (first_look := _vote(fitted["surface"], signals)) < _SUSPICIOUS:
+        return first_look
+    signals |= english_signals(passage)
+    return _SUSPICIOUS if _reads_as_english(signals) else _vote(fitted["whole"], signals)
 
 
-def _weigh(signals: Signals) -> float:
-    weights = _weights()
-    return sum(weights[name] * strength for name, strength in signals.items())
+def _reads_as_english(signals: Signals) -> bool:
+    """Odd names and quotation marks can sway the trees. They never make a sentence soup."""
+    return (
+        signals["fluency"] >= _FLUENT
+        and signals["awkwardness"] <= _AWKWARD
+        and signals["pairs"] >= _SHARE_IN_PAIRS * signals["words"]
+        and signals["unknown"] <= _NAMES
+        and signals["pairs_a_word"] <= _PAIRS_A_WORD
+        and not (signals["clashes"] or signals["doubled_words"])
+    )
+
+
+def _vote(trees: list[Any], signals: Signals) -> float:
+    """A tree is a number, or `[signal, limit, tree up to the limit, tree above it]`."""
+    total = 0.0
+    for tree in trees:
+        while type(tree) is list:
+            tree = tree[2] if signals[tree[0]] <= tree[1] else tree[3]
+        total += tree
+    return total
 
 
 @cache
-def _weights() -> dict[str, float]:
-    return tomllib.loads(Path(__file__).with_name("weights.toml").read_text(encoding="utf-8"))
+def _fitted() -> dict[str, Any]:
+    fitted: dict[str, Any] = json.loads(TREES.read_bytes())
+    return fitted

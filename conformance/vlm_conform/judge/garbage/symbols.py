@@ -1,6 +1,10 @@
 """Soup with hardly a word in it: punctuation, symbols and digits."""
 
 import re
+from collections.abc import Iterable, Iterator
+
+from vlm_conform.judge.garbage.finding import Garbage, quote
+from vlm_conform.judge.garbage.words import passage_spans
 
 # Marks that follow one another as no writer sets them. A smiley or an ellipsis is one sort.
 _STRAY_MARKS, _STRAY_SORTS, _CHARACTERS_A_STRAY = 6, 4, 16
@@ -18,17 +22,24 @@ _DIGITS = re.compile(rf"(?<![\d.,])\d{{{_ENDLESS_DIGITS},}}\s*$")
 # Longer than any password, and with none of the pairs that code and patterns are full of.
 _UNBROKEN = re.compile(r"(?<!\S)[!-~]{54,}")
 _SYMBOL = re.compile(r"[^\w]")
-_SYNTAX = re.compile(r"[a-z]{5}|[a0A]-[z9Z]|\(\?[:=]|\\[dws][+*{]")
+_SYNTAX = re.compile(r"[a-z]{5}|[a0A]-[z9Z]|\(\?[:=]|\\[dws][+*{]|[A-Z]{2}\(")
+_CLUE = re.compile(r"[!-@\[-`{-~](?:(?<=[ ,.;:!?(-][,.;:)])|[ -@\[-`{-~]{23}|[!-~]{40})")
 _CODE = re.compile(r"`[^`]+`")
 
 
-def stray_marks(passage: str) -> list[str]:
-    return _STRAY_MARK.findall(passage)
+def find_symbol_soup(text: str, prose: Iterable[tuple[int, int]], prompt: str) -> Iterator[Garbage]:
+    # Each of these soups has a stray mark, or a long stretch without a letter or a space.
+    if not _CLUE.search(text):
+        return
+    for left, right in passage_spans(text, prose):
+        passage = text[left:right]
+        if (name := _name_soup(passage)) and passage.strip() not in prompt:
+            yield Garbage("soup", f"{name}: {quote(passage)}", left, right)
 
 
-def name_symbol_soup(passage: str) -> str | None:
+def _name_soup(passage: str) -> str | None:
     passage = _CODE.sub("code", passage)
-    marks = stray_marks(passage)
+    marks = _STRAY_MARK.findall(passage)
     if len(set(marks)) >= _STRAY_SORTS and (
         len(marks) >= max(_STRAY_MARKS, len(passage) / _CHARACTERS_A_STRAY)
     ):

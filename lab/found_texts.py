@@ -1,0 +1,105 @@
+"""Healthy text of many sorts, found on this machine, for the soup score to learn from."""
+
+import gettext
+import gzip
+import importlib.metadata
+import random
+import re
+import string
+import sysconfig
+from collections.abc import Iterator
+from pathlib import Path
+
+from vlm_conform.judge.garbage.lexicon import entries
+
+LOCALES, DOCUMENTS = Path("/usr/share/locale"), Path("/usr/share/doc")
+PACKAGES = Path(sysconfig.get_path("purelib"))
+FILES = (
+    (DOCUMENTS, "*/[RNFTc]*"),
+    (Path("/usr/include"), "*.h"),
+    *((PACKAGES, f"**/*.{kind}") for kind in ("py", "json", "rst", "md", "csv", "html", "css")),
+)
+MESSAGES_A_LANGUAGE, CATALOGS_A_LANGUAGE = 60, 5
+FILES_A_SORT, PIECES_A_SORT = 300, 1200
+LENGTHS = range(40, 400)
+_MISREADINGS = {"m": "rn", "h": "b", "l": "1", "e": "c", "o": "0", "i": "l", "S": "5", ", ": " , "}
+
+
+def translations(draw: random.Random) -> Iterator[str]:
+    for language in sorted(LOCALES.glob("[a-z]*")):
+        paths = sorted(language.glob("LC_MESSAGES/*.mo"))
+        messages: list[str] = []
+        for path in draw.sample(paths, min(len(paths), CATALOGS_A_LANGUAGE)):
+            with path.open("rb") as file:
+                try:
+                    messages += vars(gettext.GNUTranslations(file))["_catalog"].values()
+                except (OSError, ValueError, LookupError):
+                    continue
+        # Format strings and the catalog's header are not language.
+        messages = [
+            message
+            for message in messages
+            if len(message) in LENGTHS and not any(m in message for m in ("%", "\x1b", "MIME"))
+        ]
+        yield from draw.sample(messages, min(len(messages), MESSAGES_A_LANGUAGE))
+
+
+def _read(path: Path) -> str:
+    try:
+        data = path.read_bytes()
+        return (gzip.decompress(data) if path.suffix == ".gz" else data).decode()
+    except (OSError, ValueError):
+        return ""
+
+
+def pieces_of_files(draw: random.Random) -> Iterator[str]:
+    for folder, pattern in FILES:
+        paths = sorted(folder.glob(pattern))
+        texts = map(_read, draw.sample(paths, min(len(paths), FILES_A_SORT)))
+        long_texts = [text for text in texts if len(text) > LENGTHS.stop and "\0" not in text]
+        for text in draw.choices(long_texts, k=min(PIECES_A_SORT, 20 * len(long_texts))):
+            start = text.rfind("\n", 0, draw.randrange(len(text) - LENGTHS.stop)) + 1
+            yield text[start : start + draw.choice(LENGTHS)]
+
+
+def paragraphs(draw: random.Random) -> list[str]:
+    texts = [package.read_text("METADATA") or "" for package in importlib.metadata.distributions()]
+    texts += map(_read, sorted(DOCUMENTS.glob("*/README*")))
+    found = {" ".join(part.split()) for text in texts for part in text.split("\n\n")[1:]}
+    long_enough = sorted(text for text in found if len(text) in LENGTHS)
+    return draw.sample(long_enough, min(len(long_enough), 3 * PIECES_A_SORT))
+
+
+def _serial(draw: random.Random) -> str:
+    alphabet = draw.choice((string.digits, string.ascii_uppercase + string.digits * 2))
+    groups = ("".join(draw.choices(alphabet, k=draw.randint(2, 7))) for _ in range(3))
+    return draw.choice("--./:").join(list(groups)[: draw.randint(1, 3)])
+
+
+def as_read_from_a_picture(text: str, draw: random.Random) -> str:
+    """A text as keywords, as a label, flattened, shouted or slightly misread."""
+    words = [word for word in re.findall(r"[^\s.,:;()]+", text) if word.isalpha()]
+    keywords = list(dict.fromkeys(w for w in words if w.lower() not in entries("function_words")))
+    style = draw.choice((str, str, str.lower, str.title, str.upper))
+    match draw.choice(("keywords", "keywords", "label", "flat", "misread")):
+        case "keywords":
+            return style(draw.choice((" ", " ", " ", ", ", "\n", " | ", " - ")).join(keywords[:24]))
+        case "label":
+            return " ".join(_serial(draw) if draw.random() < 0.3 else style(w) for w in keywords)
+        case "flat":
+            return style(" ".join(text.split()))
+    for right, wrong in draw.sample(sorted(_MISREADINGS.items()), 3):
+        first, *rest = text.split(right)
+        text = first + "".join((wrong if draw.random() < 0.3 else right) + part for part in rest)
+    return text
+
+
+def found_texts(prose: list[str], draw: random.Random) -> list[str]:
+    foreign = list(translations(draw))
+    pictured = [*prose, *draw.sample(foreign, len(foreign) // 8)]
+    return [
+        *prose,
+        *foreign,
+        *pieces_of_files(draw),
+        *(as_read_from_a_picture(text, draw) for text in pictured),
+    ]
