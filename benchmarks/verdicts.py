@@ -11,12 +11,16 @@ from vlm_conform.simulator import Simulator
 from vlm_conform.vocabulary import ExitCode, Kind, Suite, Verdict
 
 
-def _run(suite: Suite, seed: int, defects: list[str], **options: Any) -> Results:
+def _run(
+    suite: Suite, seed: int, defects: list[str], keyword: str | None = None, **options: Any
+) -> Results:
     with (
         Simulator(defects, seed=seed, **options) as server,
         tempfile.TemporaryDirectory() as folder,
     ):
-        settings = Settings(endpoint=server.url, suite=suite, seed=seed, report_dir=folder)
+        settings = Settings(
+            endpoint=server.url, suite=suite, seed=seed, keyword=keyword, report_dir=folder
+        )
         return run_cases(settings, quiet=True)
 
 
@@ -34,10 +38,11 @@ def weak_model(seeds: range) -> None:
 def stale_cache(seeds: range) -> None:
     caught = 0
     for seed in seeds:
-        run = _run(Suite.STANDARD, seed, ["stale-cache:0.2"])
+        # No later case can erase a finding, so what one family catches, the whole suite catches.
+        run = _run(Suite.STANDARD, seed, ["stale-cache:0.2"], "format/")
         kinds = {finding.kind for case in run.cases if case.gates for finding in case.findings}
         caught += run.gate.exit_code == ExitCode.FAILED and Kind.WRONG_IMAGE in kinds
-    print(f"stale cache: standard caught it in {caught} of {len(seeds)} seeds")
+    print(f"stale cache: the format cases of standard caught it in {caught} of {len(seeds)} seeds")
 
 
 if __name__ == "__main__":
