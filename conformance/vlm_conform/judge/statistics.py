@@ -8,7 +8,7 @@ this ratio ever reaches R is at most 1/R, however often we look and whenever we 
 import math
 from dataclasses import dataclass
 
-# The chance that a healthy server gets any false misread in a whole run.
+# The chance that a healthy server gets any false misread in a whole run. Lapses add half as much.
 RUN_FALSE_ALARM_RATE = 0.02
 # Miss rate in the case, miss rate in the twin, and weight. Most faults strike every time.
 _FAULTS = (
