@@ -219,7 +219,7 @@ def check_gitlab_job(text, desk):
 
 
 def check_program(text, desk):
-    given = {"answer": "!" * 30, "question": "What is it?", "Engine": Engine, "Image": Image}
+    given = {"Engine": Engine, "Image": Image}
     names = runpy.run_path(str(saved("example.py", text)), given)
     for defect in (value for value in names.values() if Engine in getattr(value, "__bases__", ())):
         assert {name for name in vars(defect) if not name.startswith("_")} <= set(dir(Engine))

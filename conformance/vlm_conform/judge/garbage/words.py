@@ -24,6 +24,7 @@ _PROSE_DISTINCT = 0.6
 _WORDS_A_PAUSE, _UNBROKEN_WORDS, _LONGEST_WORDS = 30, 12, 9
 _ONLY_FILLER, _ONLY_FILLER_WORDS, _FEWEST_FILLERS = 0.92, 22, 6
 _FRAGMENTS, _FRAGMENT_SHARE = 3, 0.2
+_CLAUSES = 3
 # A list names each thing once. Chance repeats.
 _DISTINCT_SHARE = 0.75
 
@@ -35,6 +36,7 @@ _VERBATIM = re.compile(
 # The cap may leave the "a" of "animated".
 _CUT_WORD = re.compile(r" [a-z]{1,3}\Z")
 _SPACELESS_TEXT = re.compile("[\u3040-\u30ff\u3400-\u9fff，。、 ]{18,}")
+_SPACELESS_CLAUSE = re.compile(r"\w{4}[，。、]")
 _SPACELESS_PAUSE = re.compile("[，。、 ]")
 # Well-formed prose has none of these.
 _SUSPECT = re.compile(
@@ -113,6 +115,9 @@ def _name_soup(passage: str, limit: float) -> str | None:
         return "a soup of filler words"
     if _is_fragment_soup(passage):
         return "a soup of word fragments"
+    # Chinese and Japanese sentences take English terms in with no space, as soup does.
+    if len(_SPACELESS_CLAUSE.findall(passage)) >= _CLAUSES:
+        return None
     scored = to_be_scored(passage)
     if scored and soup_score(scored) > limit:
         return "a soup of words and fragments"
