@@ -21,8 +21,8 @@ title: The rare pixel mode of ${file} is converted
 level: recommended
 suite: standard
 why: >-
-  Scanners and print shops write these. Clipping 16 bits to 8 gives white on white, and CMYK is
-  often stored inverted.
+  Scanners and print shops write these. Clipping 16 bits to 8 gives white on white, and CMYK has
+  a fourth channel.
 sources: [https://github.com/EricLBuehler/mistral.rs/issues/447, https://www.w3.org/TR/png-3/]
 vary:
   file:

@@ -11,15 +11,18 @@ images: {a: {card: auto, size: "${shape}"}}
 steps: [{read: a}]
 ---
 id: geometry/${shape}
-title: A ${shape} is read whole
+title: A strip of ${shape.size} pixels is read whole
 level: recommended
 suite: standard
 why: Lines of text and receipts are long and thin. A crop to a square loses most of them.
 sources:
   - https://github.com/ollama/ollama/issues/16696
   - https://github.com/huggingface/text-generation-inference/issues/1777
-vary: {shape: {wide-strip: 1200x200, tall-strip: 300x1200}}
-images: {a: {card: auto, size: "${shape}"}}
+vary:
+  shape:
+    wide-strip: {card: auto, size: 1200x200}
+    tall-strip: {card: auto, size: 300x1200, at: top}
+images: {a: "${shape}"}
 steps: [{read: a}]
 ---
 id: geometry/phone-${held}

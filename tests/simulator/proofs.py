@@ -84,7 +84,7 @@ PROOFS = (
           "format/colours-png format/colours-jpeg format/colours-palette-png"),
     Proof("colours-lost", "misread", "format/colours-png"),
     Proof("jpeg-blanked", "misread", "format/progressive-jpeg"),
-    Proof("cmyk-inverted", "misread", "format/*cmyk-jpeg"),
+    Proof("cmyk-inverted", "misread", "format/colours-cmyk-jpeg"),
     Proof("png-only", "http-error", "format/jpeg* format/gif"),
     Proof("webp-kills-worker", "crash", "format/webp"),
     Proof("codec-variants-missing", "http-error", "format/progressive-jpeg format/webp-lossless"),
@@ -92,7 +92,8 @@ PROOFS = (
     Proof("animation-error", "http-error", "format/animated-*"),
     Proof("exif-ignored", "misread", "format/exif-*"),
     Proof("mode-not-converted", "http-error",
-          "format/grey-* format/palette-png format/1-bit-png format/opaque-rgba-png"),
+          "format/grey-* format/palette-png format/1-bit-png format/opaque-rgba-png "
+          "format/cmyk-jpeg"),
     Proof("sixteen-bit-clipped", "misread", "format/16-bit-*"),
     Proof("alpha-dropped", "misread", "format/alpha-*"),
     Proof("unk-flood", "garbage", "format/picture-* geometry/landscape"),
@@ -127,7 +128,7 @@ PROOFS = (
           "geometry/224x224 geometry/336x336 geometry/337x335 geometry/449x447 geometry/513x511 "
           "geometry/800x629 geometry/1025x1023"),
     Proof("tiles-out-of-order", "misread", "geometry/448x448 geometry/512x512"),
-    Proof("centre-crop", "misread", "geometry/content-at-* geometry/wide-strip"),
+    Proof("centre-crop", "misread", "geometry/content-at-* geometry/*-strip"),
     Proof("portrait-sides-swapped", "misread", "geometry/portrait geometry/tall-screen"),
     Proof("strip-error", "http-error", "geometry/*-strip"),
     Proof("large-image-out-of-memory", "http-error", "geometry/phone-*"),

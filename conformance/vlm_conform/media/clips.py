@@ -37,6 +37,6 @@ def encode_clip(picture: Image.Image, spec: ImageSpec) -> bytes:
             stream.pix_fmt = "yuv420p"
             stream.codec_context.thread_count = 1
             for _ in range(spec.frames or DEFAULT_FRAMES):
-                container.mux(stream.encode(av.VideoFrame.from_image(picture)))  # type: ignore[no-untyped-call]
+                container.mux(stream.encode(av.VideoFrame.from_image(picture)))  # type: ignore[no-untyped-call,unused-ignore]
             container.mux(stream.encode())
         return path.read_bytes()

@@ -132,7 +132,7 @@ class Intake:
                 chosen = self.sampled(sum(packet.size > 0 for packet in clip.demux(video=0)))
             with av.open(io.BytesIO(data), "r", format=container) as clip:
                 frames = enumerate(clip.decode(video=0))
-                return [frame.to_image() for index, frame in frames if index in chosen]  # type: ignore[no-untyped-call]
+                return [frame.to_image() for index, frame in frames if index in chosen]  # type: ignore[no-untyped-call,unused-ignore]
         except (av.FFmpegError, IndexError):
             raise HttpError(400, "Failed to load video: the clip cannot be decoded") from None
 
