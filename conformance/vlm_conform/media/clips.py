@@ -32,10 +32,10 @@ def encode_clip(picture: Image.Image, spec: ImageSpec) -> bytes:
             codec = "libx264" if spec.format == "mp4" else "libvpx"
             stream = container.add_stream(codec, rate=_FRAMES_A_SECOND)
             assert isinstance(stream, av.VideoStream)
+            encoder = stream.codec_context
             # Chroma is stored for pairs of pixels, so both sides must be even.
-            stream.width, stream.height = (side + side % 2 for side in picture.size)
-            stream.pix_fmt = "yuv420p"
-            stream.codec_context.thread_count = 1
+            encoder.width, encoder.height = (side + side % 2 for side in picture.size)
+            encoder.pix_fmt, encoder.thread_count = "yuv420p", 1
             for _ in range(spec.frames or DEFAULT_FRAMES):
                 container.mux(stream.encode(av.VideoFrame.from_image(picture)))  # type: ignore[no-untyped-call,unused-ignore]
             container.mux(stream.encode())
