@@ -1,7 +1,10 @@
 """A worker's line to the server: encodes a request, paces it and sends it."""
 
+import importlib
 import os
+import threading
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,6 +47,17 @@ def connect(settings: Settings, port: int = 0) -> Client:
         ca_bundle=settings.ca_bundle,
         redact=settings.redactor(os.environ),
     )
+
+
+def preload_official_client() -> None:
+    """The `openai` package takes a second to import, which can pass while the server works."""
+
+    def load() -> None:
+        # The case that needs it meets the same error, and reports it.
+        with suppress(Exception):
+            importlib.import_module("vlm_conform.transport.official_client")
+
+    threading.Thread(target=load, daemon=True).start()
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from vlm_conform.results.model import FORMAT, CaseResult, Results, Selection, Se
 from vlm_conform.runner.artifacts import attach_reproductions
 from vlm_conform.runner.facts import Connection
 from vlm_conform.runner.hearing import Hearing, unheard
-from vlm_conform.runner.line import connect, endpoint_of
+from vlm_conform.runner.line import connect, endpoint_of, preload_official_client
 from vlm_conform.runner.policy import Policy
 from vlm_conform.runner.state import RunState
 from vlm_conform.runner.supervisor import Supervisor
@@ -66,6 +66,9 @@ class Run:
         self._cleanup.callback(self._supervisor.close)
         self._supervisor.open()
         self.selected = selected
+        steps = (step for name in selected for step in self.catalogue.cases[name].script.steps)
+        if self.settings.workers == 1 and any(step.client == "openai" for step in steps):
+            preload_official_client()
 
     def finish(self, *, interrupted: bool = False) -> Results:
         """Decide the gate and write the reports. Cases without a result are blocked."""
