@@ -103,3 +103,14 @@ def test_a_bert_token_that_is_no_noun_is_a_leak(text):
 
 def test_an_unknown_name_is_an_attribute_error():
     assert not hasattr(vlm_conform, "find_rubbish")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "图片中的数字是48213907。这是一张PNG格式的图片，使用了Arial字体。",
+        "画像に書かれている数字は48213907です。フォントはsans-serifで、背景はwhiteです。",
+    ],
+)
+def test_no_part_of_a_sentence_with_english_terms_is_garbage(text):
+    assert [length for length in range(1, len(text)) if find_garbage(text[:length])] == []

@@ -124,3 +124,12 @@ def test_without_a_restart_the_case_before_is_named(gateway, conform, formats):
 )
 def test_the_lines_that_tell_of_a_death(line, is_death):
     assert means(line, "crash") is is_death
+
+
+def test_a_retired_worker_is_no_death(gateway, conform, log, formats):
+    def intercept(request, forward):
+        if GIF in request.body:
+            write(log, "Maximum request limit of 100 exceeded.\nChild process [42] died")
+
+    results = conform(gateway(intercept), cases=formats, server_log=str(log))
+    assert outcomes(results) == [Verdict.PASS, Verdict.PASS]

@@ -94,3 +94,24 @@ def test_a_404_from_a_route_that_has_answered_is_an_error(gateway, conform, tmp_
     url = gateway(lambda request, _: refusal("Gone", 404) if b"/webp" in request.body else None)
     (case,) = conform(url, cases=[tmp_path / "case.yaml"]).cases
     assert case.findings[0].kind is Kind.HTTP_ERROR
+
+
+def test_a_stop_string_that_ends_the_thinking_blames_nobody(gateway, conform):
+    def intercept(request, forward):
+        if request.body and request.json.get("stop"):
+            return reply(completion(None, reasoning_content="I can see a "))
+        return None
+
+    (case,) = conform(gateway(intercept, thinking="field"), keyword="stop-string").cases
+    assert (case.verdict, case.findings) == (Verdict.INCONCLUSIVE, [])
+
+
+@pytest.mark.parametrize(("true_limit", "verdict"), [(4, Verdict.PASS), (1, Verdict.FAIL)])
+def test_a_stated_limit_on_images_must_be_true(gateway, conform, true_limit, verdict):
+    def intercept(request, forward):
+        if request.body.count(b"data:image") > true_limit:
+            return refusal("At most 4 image(s) may be provided. Model group: gemma-3-27b")
+        return None
+
+    (case,) = conform(gateway(intercept), keyword="multi-image/limit").cases
+    assert case.verdict is verdict

@@ -10,6 +10,7 @@ from vlm_conform.judge.expectations import (
     judge_content,
     judge_finish,
     out_of_budget,
+    stopped_while_thinking,
 )
 from vlm_conform.judge.features import judge_comparisons, judge_options
 from vlm_conform.judge.garbage import Garbage, find_garbage
@@ -67,6 +68,7 @@ def _is_silent_by_right(
         or out_of_budget(brief, reply, choice)
         or (choice.finish == "length" and (brief.cap or _TINY_CAP) < _TINY_CAP)
         or _may_open_with_a_stop(brief.options.get("stop"), earlier)
+        or stopped_while_thinking(brief, reply, choice)
         or has_nothing_to_read(brief, choice)
         or brief.expect.outcome == "refusal"
     )

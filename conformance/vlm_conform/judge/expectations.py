@@ -24,6 +24,9 @@ def judge_content(brief: Brief, reply: Reply, choice: Choice, assessment: Assess
         if expect.finish != "length":
             assessment.doubt = "the model spent its whole token budget on thinking"
         return
+    if stopped_while_thinking(brief, reply, choice):
+        assessment.doubt = "the stop string may have ended the thinking, before any answer"
+        return
     got = f'got "{excerpt(answer)}"'
     if has_nothing_to_read(brief, choice) and not brief.reads:
         assessment.doubt = "the answer is empty, as an OCR model's is for a picture with no text"
@@ -77,6 +80,12 @@ def out_of_budget(brief: Brief, reply: Reply, choice: Choice) -> bool:
     if reply.is_thinking:
         return choice.finish in ("length", None)
     return brief.model_thinks and choice.finish == "length"
+
+
+def stopped_while_thinking(brief: Brief, reply: Reply, choice: Choice) -> bool:
+    """Servers look for stop strings in the thinking too."""
+    thinks = reply.is_thinking or brief.model_thinks
+    return bool(brief.options.get("stop")) and thinks and not choice.text.strip()
 
 
 def has_nothing_to_read(brief: Brief, choice: Choice) -> bool:

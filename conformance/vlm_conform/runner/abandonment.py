@@ -41,7 +41,10 @@ def _was_abandoned(call: Call) -> bool:
 
 
 def _is_full(exchange: Exchange) -> bool:
-    return is_throttled(exchange) and not means(exchange.reply.error, "quota")
+    """A bare 429 is a rate limiter's, which knows nothing of slots."""
+    error = exchange.reply.error
+    is_rate_limit = exchange.status == 429 and not means(error, "overloaded")
+    return is_throttled(exchange) and not (is_rate_limit or means(error, "quota"))
 
 
 def _reruns(bench: Bench) -> Reruns:

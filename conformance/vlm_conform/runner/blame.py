@@ -131,6 +131,7 @@ class Blame:
                 )
             return [charged]
         alone, harmed = self._alone(case)
+        _keep_wrong_images(charged, alone)
         if harmed:
             alone.notes.append("It did so again when it was run alone.")
             return [alone]
@@ -183,7 +184,8 @@ class Blame:
             others = [self.cases[hearing.result.id] for hearing in involved[1:]]
             return [first, *(unheard(case, Verdict.BLOCKED, suspects, first.id) for case in others)]
         alone = [self._rehear(hearing) for hearing in involved]
-        for result in alone:
+        for hearing, result in zip(involved, alone, strict=True):
+            _keep_wrong_images(hearing.result, result)
             result.notes.append(f"{suspects} Each was then run alone.")
         if not any(finding.kind in GRAVE_KINDS for result in alone for finding in result.findings):
             if culprit := self._convicted(self._previous(involved)):
@@ -237,6 +239,15 @@ class Blame:
     def _let_the_log_catch_up(self) -> None:
         if self.line().connection.log:
             time.sleep(_LOG_LAG_SECONDS)
+
+
+def _keep_wrong_images(first: CaseResult, rerun: CaseResult) -> None:
+    """A death explains a broken reply. It does not explain another request's content."""
+    strangers = [finding for finding in first.findings if finding.kind is Kind.WRONG_IMAGE]
+    if strangers:
+        rerun.flaky = rerun.flaky or rerun.verdict is not Verdict.FAIL
+        rerun.verdict, rerun.reason = Verdict.FAIL, ""
+        rerun.findings = distinct([*rerun.findings, *strangers])
 
 
 def _with_log_evidence(finding: Finding, log: list[str]) -> Finding:

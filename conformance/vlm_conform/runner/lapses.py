@@ -56,7 +56,7 @@ def _pursue(bench: Bench, cases_in_run: int) -> Conclusion | None:
         if twin.misses or (plain.misses >= _FALLIBLE_LAPSES and plain.miss_rate > _FALLIBLE_RATE):
             return None
         call, lapse = next(pair for pair in _readings(bench.made("case")) if not pair[1].seen)
-        if case.misses > 1 and twin.tries < min(case.tries, _MOST_REQUESTS):
+        if case.misses > 1 and len(bench.made("control")) < min(case.tries, _MOST_REQUESTS):
             if try_twin(bench, call, lapse) is None:
                 return settled(bench)
         elif is_significant(case, plain, 2 * cases_in_run):

@@ -36,7 +36,10 @@ def try_twin(bench: Bench, call: Call, missed: Trial) -> bool | None:
         calls = bench.attempt(plan).calls
     if not calls or not calls[0].exchange.answered:
         return None
-    return all(trial.hit for trial in calls[0].assessment.trials if trial.skill == missed.skill)
+    assessment = calls[0].assessment
+    hits = [trial.hit for trial in assessment.trials if trial.skill == missed.skill]
+    # Thinking that uses up the budget leaves the check unmade, which is no hit.
+    return None if assessment.doubt and not hits else all(hits)
 
 
 def _as_delivered(

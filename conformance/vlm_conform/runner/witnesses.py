@@ -64,7 +64,7 @@ def _send(bench: Bench, plan: Plan, number: int = 1) -> Call | None:
 
 
 def _by_token_count(bench: Bench, call: Call, missed: Trial) -> str | None:
-    """Does the prompt shrink when the image is left out?"""
+    """Does the prompt change when the image is left out?"""
 
     def tokens(plan: Plan, number: int = 1) -> int | None:
         sent = _send(bench, plan, number)
@@ -75,9 +75,9 @@ def _by_token_count(bench: Bench, call: Call, missed: Trial) -> str | None:
         return None
     shortened = replace(bench.plan, script=up_to(bench.case.script, call), role="experiment")
     without = tokens(replace(shortened, tweak=partial(_without, missed.image)), call.number)
-    if without is None or with_image - without >= (
-        1 if _is_tiny(bench, missed) else MIN_IMAGE_TOKENS
-    ):
+    # Where images share a budget of tiles, one image fewer may cost more.
+    least = 1 if _is_tiny(bench, missed) else MIN_IMAGE_TOKENS
+    if without is None or abs(with_image - without) >= least:
         return None
     plain = Plan(plain_script(ImageSpec(card="auto")), bench.case.dialect, "experiment")
     card, no_card = tokens(plain), tokens(replace(plain, tweak=partial(_without, "a")))

@@ -15,6 +15,10 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _CUT_WORD = re.compile(rb"\A\S*")
 _DIGITS = re.compile(r"\d+")
 _LOOPING = 4
+# uvicorn says "died" of a worker that it has retired too, shortly after this notice.
+_RETIRING = re.compile(r"Maximum request limit of \d+ exceeded")
+_RETIRED = re.compile(r"Child process \[\d+\] died")
+_NOTICE_BYTES = 4096
 
 
 class ServerLog:
@@ -49,7 +53,10 @@ class ServerLog:
 
     def deaths(self, position: int) -> list[str]:
         """The lines that seem to tell of a crash."""
-        return [line for line in self._lines(position) if means(line, "crash")]
+        deaths = [line for line in self._lines(position) if means(line, "crash")]
+        if deaths and any(map(_RETIRING.search, self._lines(max(0, position - _NOTICE_BYTES)))):
+            return [line for line in deaths if not _RETIRED.search(line)]
+        return deaths
 
     def _lines(self, position: int) -> list[str]:
         if self._path is None:

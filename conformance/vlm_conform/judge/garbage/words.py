@@ -24,7 +24,7 @@ _PROSE_DISTINCT = 0.6
 _WORDS_A_PAUSE, _UNBROKEN_WORDS, _LONGEST_WORDS = 30, 12, 9
 _ONLY_FILLER, _ONLY_FILLER_WORDS, _FEWEST_FILLERS = 0.92, 22, 6
 _FRAGMENTS, _FRAGMENT_SHARE = 3, 0.2
-_CLAUSES = 3
+_CLAUSES, _CHARACTERS_A_CLAUSE = 3, 40
 # A list names each thing once. Chance repeats.
 _DISTINCT_SHARE = 0.75
 
@@ -35,6 +35,8 @@ _VERBATIM = re.compile(
 )
 # The cap may leave the "a" of "animated".
 _CUT_WORD = re.compile(r" [a-z]{1,3}\Z")
+# A card's number in a sentence of another script gives the score nothing to go by.
+_NOT_LATIN = re.compile(r"[^ -~]+|(?<=[^ -~])\d+")
 _SPACELESS_TEXT = re.compile("[\u3040-\u30ff\u3400-\u9fff，。、 ]{18,}")
 _SPACELESS_CLAUSE = re.compile(r"\w{4}[，。、]")
 _SPACELESS_PAUSE = re.compile("[，。、 ]")
@@ -69,9 +71,7 @@ def to_be_scored(passage: str) -> str | None:
     """The passage with a bullet for whatever obeys no grammar; None if too little is left."""
     passage = _CUT_WORD.sub("", _VERBATIM.sub("•", passage))
     is_enough = len(passage.strip()) >= SHORTEST
-    return (
-        passage if is_enough and len(passage.encode("ascii", "ignore")) >= _FEWEST_ASCII else None
-    )
+    return passage if is_enough and len(_NOT_LATIN.sub("", passage)) >= _FEWEST_ASCII else None
 
 
 def _whole_words(text: str, span: tuple[int, int], start: int, end: int) -> tuple[int, int]:
@@ -116,12 +116,16 @@ def _name_soup(passage: str, limit: float) -> str | None:
     if _is_fragment_soup(passage):
         return "a soup of word fragments"
     # Chinese and Japanese sentences take English terms in with no space, as soup does.
-    if len(_SPACELESS_CLAUSE.findall(passage)) >= _CLAUSES:
+    if len(_SPACELESS_CLAUSE.findall(passage)) >= _clauses_of_prose(passage):
         return None
     scored = to_be_scored(passage)
     if scored and soup_score(scored) > limit:
         return "a soup of words and fragments"
     return None
+
+
+def _clauses_of_prose(passage: str) -> int:
+    return min(_CLAUSES, max(1, len(passage) // _CHARACTERS_A_CLAUSE))
 
 
 def _is_filler_soup(passage: str) -> bool:
