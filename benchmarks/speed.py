@@ -180,8 +180,9 @@ def start(options: argparse.Namespace) -> Iterator[Figure]:
         yield Figure(f"`{flag}`", measured, "at most 2 times", ratio <= 2)
 
 
+# A child inherits the peak memory of this process, so those rows precede the simulator's.
 ROWS: dict[str, Callable[[argparse.Namespace], Iterator[Figure]]] = {
-    row.__name__: row for row in (overhead, idle, parallel, scale, start)
+    row.__name__: row for row in (overhead, scale, idle, parallel, start)
 }
 
 
@@ -199,7 +200,7 @@ def main() -> int:
     print(f"Python {platform.python_version()}, {os.cpu_count()} cores, load {load:.1f}\n")
     print("| Work | Measured | Target | Holds |\n|---|---|---|---|", flush=True)
     missed = False
-    for name in options.rows or ROWS:
+    for name in [name for name in ROWS if name in (options.rows or ROWS)]:
         for figure in ROWS[name](options):
             verdict = "yes" if figure.holds else "**no**"
             print(
