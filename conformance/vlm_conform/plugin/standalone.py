@@ -89,6 +89,9 @@ class _StandaloneController(Controller):
         # Its results are saved, and unloading its modules would only delay the reports.
         self.end_worker(node)
         super().pytest_testnodedown(node, error)
+        if error:
+            # Another worker may already have taken over its case, and be deep in the same wait.
+            self._stop("a worker process of vlm-conform died")
 
     def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> bool:
         super().pytest_internalerror(excinfo)
