@@ -129,7 +129,8 @@ def _spelling(passage: str) -> Signals:
     words = set(_WORD.findall(passage))
     stems = {
         word.lower().partition("'")[0]: word
-        for word in words
+        # Of "Word" and "word" the last stands, and a set's order differs between processes.
+        for word in sorted(words)
         if word.isascii() and len(word) >= _SHORTEST_WORD
     }
     known = [stem for stem in stems if english.is_word(stem)]
