@@ -7,8 +7,7 @@ from vlm_conform.judge.assessment import Assessment, Brief, Finding, Span, Trial
 from vlm_conform.judge.expectations import (
     everything_said,
     has_nothing_to_read,
-    judge_content,
-    judge_finish,
+    judge_expectations,
     out_of_budget,
     stopped_while_thinking,
 )
@@ -45,8 +44,7 @@ def assess(
     if exchange.answered and not reply.faults and brief.expect.outcome != "refusal":
         judge_options(brief, reply, assessment, complete=complete)
         for choice in reply.choices.values():
-            judge_content(brief, reply, choice, assessment)
-            judge_finish(brief, reply, choice, earlier, assessment)
+            judge_expectations(brief, reply, choice, earlier, assessment)
         judge_comparisons(brief, reply, earlier, assessment)
     return assessment
 

@@ -18,16 +18,23 @@ _ENGINE_ERROR = re.compile(
 )
 
 
-def judge_content(brief: Brief, reply: Reply, choice: Choice, assessment: Assessment) -> None:
-    answer, expect = everything_said(choice), brief.expect
+def judge_expectations(
+    brief: Brief, reply: Reply, choice: Choice, earlier: Sequence[Reply], assessment: Assessment
+) -> None:
+    answer = everything_said(choice)
     if not answer.strip() and out_of_budget(brief, reply, choice):
-        if expect.finish != "length":
+        if brief.expect.finish != "length":
             assessment.doubt = "the model spent its whole token budget on thinking"
         return
     if stopped_while_thinking(brief, reply, choice):
         assessment.doubt = "the stop string may have ended the thinking, before any answer"
-        return
-    got = f'got "{excerpt(answer)}"'
+    else:
+        _judge_content(brief, choice, answer, assessment)
+    _judge_finish(brief, reply, choice, earlier, assessment)
+
+
+def _judge_content(brief: Brief, choice: Choice, answer: str, assessment: Assessment) -> None:
+    expect, got = brief.expect, f'got "{excerpt(answer)}"'
     if has_nothing_to_read(brief, choice) and not brief.reads:
         assessment.doubt = "the answer is empty, as an OCR model's is for a picture with no text"
     if _is_an_error(brief, answer):
@@ -48,12 +55,10 @@ def judge_content(brief: Brief, reply: Reply, choice: Choice, assessment: Assess
         )
 
 
-def judge_finish(
+def _judge_finish(
     brief: Brief, reply: Reply, choice: Choice, earlier: Sequence[Reply], assessment: Assessment
 ) -> None:
     answer, expect = everything_said(choice), brief.expect
-    if not answer.strip() and out_of_budget(brief, reply, choice):
-        return
     if expect.finish == "stop":
         message = f'the answer to a short question does not end: got "{excerpt(answer)}"'
         miss = Finding(Kind.GARBAGE, message)

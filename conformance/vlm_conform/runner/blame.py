@@ -169,9 +169,13 @@ class Blame:
         result.notes.append("The server first failed after this case, and did so again on a rerun.")
         return result if harmed else None
 
+    def _last_heard(self) -> tuple[CaseResult | None, int]:
+        """The last result that reached the server, and where its part of the log begins."""
+        name, position = self.state.get("last-heard", tuple[str, int]) or ("", 0)
+        return self.state.get(f"result/{name}", CaseResult), position
+
     def _follows_a_crash(self) -> bool:
-        name, _ = self.state.get("last-heard", tuple[str, int]) or ("", 0)
-        last = self.state.get(f"result/{name}", CaseResult)
+        last, _ = self._last_heard()
         return last is not None and any(finding.kind is Kind.CRASH for finding in last.findings)
 
     def _single_out(self, involved: list[Hearing], checkup: Checkup) -> list[CaseResult]:
@@ -197,8 +201,7 @@ class Blame:
 
     def _after_last_answer(self, hearing: Hearing, checkup: Checkup) -> list[CaseResult]:
         """The server was gone before this case reached it, so the one before is the suspect."""
-        name, position = self.state.get("last-heard", tuple[str, int]) or ("", 0)
-        last = self.state.get(f"result/{name}", CaseResult)
+        last, position = self._last_heard()
         results = []
         if last:
             checkup.harm = checkup.harm or Finding(
@@ -216,7 +219,7 @@ class Blame:
                     earlier, checkup, "The server failed just after this case's last answer."
                 )
             )
-        self._recover(checkup, f"after {name}" if last else f"before {hearing.result.id}")
+        self._recover(checkup, f"after {last.id}" if last else f"before {hearing.result.id}")
         return results
 
     def _rehear(self, earlier: Hearing) -> CaseResult:

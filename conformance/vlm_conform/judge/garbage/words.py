@@ -52,7 +52,7 @@ def find_word_soup(text: str, spans: Iterable[tuple[int, int]], prompt: str) -> 
     body_end = len(text.rstrip())
     for left, right in passage_spans(text, spans):
         passage = text[left:right]
-        if is_plain_prose(passage) or passage.strip() in prompt:
+        if _is_plain_prose(passage) or passage.strip() in prompt:
             continue
         limit = _SCORE_AT_THE_END if right >= body_end else _SCORE_BEFORE
         if name := _name_soup(passage, limit):
@@ -94,7 +94,7 @@ def _ending(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         yield earliest, end
 
 
-def is_plain_prose(passage: str) -> bool:
+def _is_plain_prose(passage: str) -> bool:
     """The commonest case by far, told at a tenth of the cost of the full examination."""
     words = passage.lower().split()
     filler = sum(map(entries("function_words").__contains__, words))
@@ -132,9 +132,8 @@ def _is_filler_soup(passage: str) -> bool:
     """In any language whose function words we know. A list of such words names each once."""
     words = [word for word in passage.split() if len(word) > 1]
     filler = sum(map(entries("function_words").__contains__, words))
-    return filler >= max(_ONLY_FILLER_WORDS, _ONLY_FILLER * len(words)) and _FEWEST_FILLERS <= len(
-        set(words)
-    ) < _DISTINCT_SHARE * len(words)
+    repeats_itself = _FEWEST_FILLERS <= len(set(words)) < _DISTINCT_SHARE * len(words)
+    return repeats_itself and filler >= max(_ONLY_FILLER_WORDS, _ONLY_FILLER * len(words))
 
 
 def _is_fragment_soup(passage: str) -> bool:
