@@ -11,7 +11,7 @@ from vlm_conform.judge.expectations import (
     out_of_budget,
     stopped_while_thinking,
 )
-from vlm_conform.judge.features import judge_comparisons, judge_options
+from vlm_conform.judge.features import judge_comparisons, judge_options, stop_strings
 from vlm_conform.judge.garbage import Garbage, find_garbage
 from vlm_conform.judge.reading import numbers_in
 from vlm_conform.judge.status import judge_status
@@ -74,9 +74,9 @@ def _is_silent_by_right(
 
 def _may_open_with_a_stop(stop: object, earlier: Sequence[Reply]) -> bool:
     """Not if an earlier answer shows that the string comes later."""
-    strings = [one for one in (stop if isinstance(stop, list) else [stop]) if isinstance(one, str)]
     return any(
-        not any(reply.text.strip().find(string) > 0 for reply in earlier) for string in strings
+        not any(reply.text.strip().find(string) > 0 for reply in earlier)
+        for string in stop_strings(stop)
     )
 
 

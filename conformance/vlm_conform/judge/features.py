@@ -66,9 +66,14 @@ def _tokens_under_cap(reply: Reply) -> int:
     return (reply.usage.completion or 0) - (reply.usage.reasoning or 0)
 
 
+def stop_strings(stop: object) -> list[str]:
+    """The `stop` option is one string or a list of them."""
+    return [one for one in (stop if isinstance(stop, list) else [stop]) if isinstance(one, str)]
+
+
 def _judge_stop(stop: object, choice: Choice, assessment: Assessment) -> None:
-    for string in stop if isinstance(stop, list) else [stop]:
-        if isinstance(string, str) and string and string in choice.text:
+    for string in stop_strings(stop):
+        if string and string in choice.text:
             assessment.find(Kind.PROTOCOL, f'the answer holds the stop string "{excerpt(string)}"')
 
 

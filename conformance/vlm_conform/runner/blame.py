@@ -9,7 +9,7 @@ from vlm_conform.judge.assessment import Finding
 from vlm_conform.judge.phrases import means
 from vlm_conform.results.model import CaseResult
 from vlm_conform.runner.attempt import Bench
-from vlm_conform.runner.conclusion import distinct
+from vlm_conform.runner.charges import charge, death_logged, keep_wrong_images, with_log
 from vlm_conform.runner.echoes import without_echoes
 from vlm_conform.runner.health import Checkup, check_health
 from vlm_conform.runner.hearing import Hearing, hear, unheard
@@ -41,7 +41,7 @@ class Blame:
             for hearing in reached
             if hearing.grave or checkup.harm or without_echoes(self.state, list(hearing.deaths))
         ] or reached[:1]
-        results = [self._with_log(hearing) for hearing in reached if hearing not in involved]
+        results = [with_log(self.line(), hearing) for hearing in reached if hearing not in involved]
         if len(involved) == 1:
             results += self._lone_suspect(involved[0], checkup)
         elif involved:
@@ -68,43 +68,6 @@ class Blame:
         self.state.put(name, count)
         return count
 
-    def _with_log(self, hearing: Hearing) -> CaseResult:
-        result = hearing.result
-        if result.findings:
-            result.log = self.line().log.since(hearing.log_position)
-            own_lines = without_echoes(self.state, result.log)
-            result.findings = [
-                _with_log_evidence(finding, own_lines) for finding in result.findings
-            ]
-        return result
-
-    def _death_logged(self, hearing: Hearing) -> bool:
-        lines = [*hearing.deaths, *self.line().log.deaths(hearing.log_position)]
-        return bool(without_echoes(self.state, lines))
-
-    def _charged(self, hearing: Hearing, checkup: Checkup, note: str = "") -> CaseResult:
-        result = hearing.result
-        harm = checkup.harm
-        if (
-            harm is None
-            and self._death_logged(hearing)
-            and not any(finding.kind in GRAVE_KINDS for finding in result.findings)
-        ):
-            harm = Finding(Kind.CRASH, "a worker of the server died, and was restarted")
-        if harm is None and hearing.grave and result.verdict is Verdict.BLOCKED:
-            harm = Finding(
-                Kind.CRASH, "the server stopped taking connections, and came back", (result.reason,)
-            )
-        if harm:
-            ended = self.state.get("server-ended", str)
-            evidence = (*harm.evidence, *([f"The launched command {ended}."] if ended else []))
-            result.findings.insert(0, Finding(harm.kind, harm.message, evidence))
-        result.findings = distinct([*result.findings, *checkup.strangers])
-        if result.findings and (harm or checkup.strangers):
-            result.verdict, result.reason = Verdict.FAIL, ""
-        result.notes += [note] if note else []
-        return self._with_log(hearing)
-
     def _recover(self, checkup: Checkup, when: str) -> None:
         if checkup.usable:
             return
@@ -119,7 +82,7 @@ class Blame:
         """A server may answer the request that ruins it, and die or log the death on the next."""
         case, previous = self.cases[hearing.result.id], self._previous([hearing])
         in_doubt = self._is_in_doubt(hearing, checkup, previous)
-        charged = self._charged(hearing, checkup)
+        charged = charge(self.line(), hearing, checkup)
         self._recover(checkup, f"after {case.id}")
         if not in_doubt:
             return [charged]
@@ -131,7 +94,7 @@ class Blame:
                 )
             return [charged]
         alone, harmed = self._alone(case)
-        _keep_wrong_images(charged, alone)
+        keep_wrong_images(charged, alone)
         if harmed:
             alone.notes.append("It did so again when it was run alone.")
             return [alone]
@@ -150,9 +113,11 @@ class Blame:
         if any(finding.kind is Kind.CRASH for finding in hearing.result.findings):
             return False
         if checkup.harm is None:
-            return checkup.usable and self._death_logged(hearing)
+            return checkup.usable and death_logged(self.line(), hearing)
         log = self.line().log.since(hearing.log_position)
-        logged = self._death_logged(hearing) or any(means(line, "kv-cache-full") for line in log)
+        logged = death_logged(self.line(), hearing) or any(
+            means(line, "kv-cache-full") for line in log
+        )
         destructive = self.cases[hearing.result.id].spec.destructive
         return previous is not None and not (logged or destructive)
 
@@ -181,7 +146,7 @@ class Blame:
     def _single_out(self, involved: list[Hearing], checkup: Checkup) -> list[CaseResult]:
         names = ", ".join(hearing.result.id for hearing in involved)
         suspects = f"In flight when the server failed: {names}."
-        first = self._charged(involved[0], checkup, suspects)
+        first = charge(self.line(), involved[0], checkup, suspects)
         self._recover(checkup, f"with these in flight: {names}")
         if self.state.halted():
             first.notes.append("The server did not come back, so any one of them may be the cause.")
@@ -189,7 +154,7 @@ class Blame:
             return [first, *(unheard(case, Verdict.BLOCKED, suspects, first.id) for case in others)]
         alone = [self._rehear(hearing) for hearing in involved]
         for hearing, result in zip(involved, alone, strict=True):
-            _keep_wrong_images(hearing.result, result)
+            keep_wrong_images(hearing.result, result)
             result.notes.append(f"{suspects} Each was then run alone.")
         if not any(finding.kind in GRAVE_KINDS for result in alone for finding in result.findings):
             if culprit := self._convicted(self._previous(involved)):
@@ -215,8 +180,11 @@ class Blame:
                 needs_checkup=True,
             )
             results.append(
-                self._charged(
-                    earlier, checkup, "The server failed just after this case's last answer."
+                charge(
+                    self.line(),
+                    earlier,
+                    checkup,
+                    "The server failed just after this case's last answer.",
                 )
             )
         self._recover(checkup, f"after {last.id}" if last else f"before {hearing.result.id}")
@@ -234,7 +202,7 @@ class Blame:
         hearing = hear(self.line(), case, self.cases_in_run, again=again, suspected=suspected)
         checkup = self._check(hearing)
         self._let_the_log_catch_up()
-        result = self._charged(hearing, checkup) if hearing.reached_server else hearing.result
+        result = charge(self.line(), hearing, checkup) if hearing.reached_server else hearing.result
         self._recover(checkup, f"after {case.id}")
         grave = any(finding.kind in GRAVE_KINDS for finding in result.findings)
         return result, hearing.reached_server and (grave or checkup.harm is not None)
@@ -242,31 +210,3 @@ class Blame:
     def _let_the_log_catch_up(self) -> None:
         if self.line().connection.log:
             time.sleep(_LOG_LAG_SECONDS)
-
-
-def _keep_wrong_images(first: CaseResult, rerun: CaseResult) -> None:
-    """A death explains a broken reply. It does not explain another request's content."""
-    strangers = [finding for finding in first.findings if finding.kind is Kind.WRONG_IMAGE]
-    if strangers:
-        rerun.flaky = rerun.flaky or rerun.verdict is not Verdict.FAIL
-        rerun.verdict, rerun.reason = Verdict.FAIL, ""
-        rerun.findings = distinct([*rerun.findings, *strangers])
-
-
-def _with_log_evidence(finding: Finding, log: list[str]) -> Finding:
-    if finding.kind not in GRAVE_KINDS:
-        return finding
-    full = (
-        [line for line in log if means(line, "kv-cache-full")] if finding.kind is Kind.STALL else []
-    )
-    evidence = [
-        *finding.evidence,
-        *(f"Log: {line}" for line in full or log if full or means(line, "crash")),
-    ][:6]
-    stuck = full or any(line.startswith("KV cache full") for line in finding.evidence)
-    suffix = " (KV cache full, nothing advancing)"
-    return Finding(
-        finding.kind,
-        finding.message.removesuffix(suffix) + (suffix if stuck else ""),
-        tuple(evidence),
-    )
