@@ -9,7 +9,8 @@ from msgspec import Struct
 ContentKind = Literal["number", "word", "colour"]
 
 QUESTIONS: dict[ContentKind, str] = {
-    "number": "What number is written in the image?",
+    # Asked what number is written, a small model may say only that there is one.
+    "number": "Read the number in the image.",
     "word": "What word is written in the image?",
     "colour": "What color is the image?",
 }
@@ -46,7 +47,7 @@ class Content(Struct, frozen=True):
     text: str
 
     def question(self, *, on_a_picture: bool = False) -> str:
-        # Asked what is written in a busy picture, a small model describes it instead.
+        # Asked what is written in a busy picture, or at its edge, a small model only describes it.
         if on_a_picture and self.kind != "colour":
             return f"Read the {self.kind} in the image."
         return QUESTIONS[self.kind]

@@ -57,7 +57,8 @@ class Studio:
     def question(self, name: str) -> str:
         content = self.content(name)
         assert content is not None, "the catalogue's rules let only cards be asked about"
-        return content.question(on_a_picture=self._images[name].fixture is not None)
+        spec = self._images[name]
+        return content.question(on_a_picture=spec.fixture is not None or spec.at != "centre")
 
     def asset(self, name: str) -> Asset:
         if name not in self._assets:
