@@ -18,7 +18,7 @@ from vlm_conform.judge.status import is_throttled
 from vlm_conform.media.shelf import Shelf
 from vlm_conform.runner.echoes import note_echoes
 from vlm_conform.runner.facts import Abilities, Connection
-from vlm_conform.runner.pacing import Patience, time_limits
+from vlm_conform.runner.pacing import Patience, Tempo, time_limits
 from vlm_conform.runner.startup import came_up_since
 from vlm_conform.runner.state import RunState
 from vlm_conform.servers.load import Gauge
@@ -81,6 +81,7 @@ class Line:
         self.gauge = Gauge(self.client)
         self.log = ServerLog(Path(connection.log) if connection.log else None, self.client.redact)
         self.shelf = Shelf(state.folder / "media", connection.media_url)
+        self._tempo = Tempo()
         self.abilities = Abilities()
         self._spoken: set[str] = set()
 
@@ -98,8 +99,9 @@ class Line:
         """The exchange, and what the server's gauges showed if it stalled."""
         warm_key = f"warm/{self.connection.generation}"
         cold = not self.state.get(warm_key, bool)
+        abilities = self._tempo.applied_to(self.abilities)
         limits = time_limits(
-            parcel.request, company, self.abilities, self.settings.stall_timeout, cold=cold
+            parcel.request, company, abilities, self.settings.stall_timeout, cold=cold
         )
         adaptive = self.settings.stall_timeout is None
         measured = self.abilities.request_seconds is not None and not cold
@@ -120,6 +122,8 @@ class Line:
             note_echoes(self.state, parcel.brief.prompt, exchange.reply)
         if cold:
             self.state.put(warm_key, True)
+        elif exchange.answered and not company:
+            self._tempo.note(parcel.request, exchange.seconds, self.abilities)
         if exchange.answered and not exchange.reply.faults and dialect not in self._spoken:
             self._spoken.add(dialect)
             self.state.put(f"spoken/{dialect}", True)

@@ -3,10 +3,14 @@
 import math
 import os
 import time
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from vlm_conform.dialects.neutral import Request
+from vlm_conform.judge.assessment import SHORT_ANSWER_TOKENS
 from vlm_conform.media.cards import CARD_SIZE
 from vlm_conform.media.clips import DEFAULT_FRAMES
 from vlm_conform.runner.facts import Abilities
@@ -30,6 +34,9 @@ _LONGEST_PROMPT_IN_CARDS = 16
 _UNCAPPED_TOKENS = 1024
 _MAX_EXTENSIONS = 3
 _BETWEEN_READINGS = 1.0
+# Another process on a CPU server's cores slows it 10 to 20 times. The margin covers the rest.
+_MOST_SLOWDOWN = 8.0
+_RECENT_REQUESTS = 3
 
 
 def weight(request: Request) -> float:
@@ -42,6 +49,24 @@ def weight(request: Request) -> float:
         frames = media.asset.spec.frames or (DEFAULT_FRAMES if media.kind == "video" else 1)
         work += min(max(1, tiles), _MOST_TILES) * frames
     return max(1.0, work)
+
+
+class Tempo:
+    """How much slower than in calibration the server has just been. Slow is not stalled."""
+
+    def __init__(self) -> None:
+        self._slowdowns: deque[float] = deque(maxlen=_RECENT_REQUESTS)
+
+    def note(self, request: Request, seconds: float, abilities: Abilities) -> None:
+        if abilities.request_seconds:
+            work = max(weight(request), _tokens(request) / SHORT_ANSWER_TOKENS)
+            self._slowdowns.append(seconds / (abilities.request_seconds * work))
+
+    def applied_to(self, abilities: Abilities) -> Abilities:
+        if abilities.request_seconds is None:
+            return abilities
+        slowdown = min(_MOST_SLOWDOWN, max((1.0, *self._slowdowns)))
+        return replace(abilities, request_seconds=abilities.request_seconds * slowdown)
 
 
 @dataclass
