@@ -11,6 +11,7 @@ import nox
 nox.options.sessions = ["lint", "types", "tests"]
 
 LAB_UNAVAILABLE = 77
+LAB_MODEL = "SmolVLM-256M-Instruct"
 
 
 def _python(session: nox.Session, *arguments: str) -> None:
@@ -43,7 +44,7 @@ def live(session: nox.Session) -> None:
     """Install, start and test a real server: nox -s live [-- SERVER [vlm-conform options]]."""
     server, *options = session.posargs or ["vllm"]
     lab = [sys.executable, "-m", "lab"]
-    model = ["--model", name] if (name := os.environ.get("VLM_CONFORM_LAB_MODEL")) else []
+    model = ["--model", os.environ.get("VLM_CONFORM_LAB_MODEL") or LAB_MODEL]
     installed = subprocess.run([*lab, "install", server, *model], check=False).returncode
     if installed == LAB_UNAVAILABLE:
         session.skip(
@@ -56,6 +57,8 @@ def live(session: nox.Session) -> None:
         session,
         *("-m", "vlm_conform", "--endpoint", "http://127.0.0.1:{port}"),
         *("--launch", shlex.join([*lab, "serve", server, *model]) + " --port {port}"),
+        # Transformers does not list the model that it was started with.
+        *(model if server == "transformers" else []),
         *("--suite", "smoke", "--report-dir", f"reports/{server}", *options),
     )
 

@@ -59,6 +59,10 @@ def compiled_llama_cpp() -> Path:
     return cached("llama.cpp-f5e6915", build)
 
 
+def ffmpeg() -> Path:
+    return cached("ffmpeg", lambda folder: conda_create(folder, "ffmpeg"))
+
+
 def gguf_converter() -> Path:
     def build(folder: Path) -> None:
         conda_create(folder, "python=3.11", "pip", "pytorch=2.13.0=cpu*")

@@ -38,15 +38,22 @@ def _torch_environment() -> dict[str, str]:
     }
 
 
-def _vllm(model: str, port: int) -> Start:
+def _processor_has(feature: str) -> bool:
+    return feature in Path("/proc/cpuinfo").read_text()
+
+
+def _torch_precision() -> str:
     # Without AVX-512, bfloat16 is emulated and several times slower than float32.
-    native_bfloat16 = "avx512" in Path("/proc/cpuinfo").read_text()
+    return "bfloat16" if _processor_has("avx512") else "float32"
+
+
+def _vllm(model: str, port: int) -> Start:
     command: list[str | Path] = [
         # The `vllm` command fails on the CPU wheel's package name.
         *(builds.vllm() / "bin" / "python", "-m", "vllm.entrypoints.openai.api_server"),
         *("--model", models.weights(model), "--served-model-name", model),
         *("--host", "127.0.0.1", "--port", str(port), "--max-model-len", CONTEXT),
-        *("--dtype", "bfloat16" if native_bfloat16 else "float32", "--enforce-eager"),
+        *("--dtype", _torch_precision(), "--enforce-eager"),
     ]
     if models.takes_images(model):
         command += ["--mm-processor-kwargs", json.dumps(models.ONE_TILE)]
@@ -68,7 +75,8 @@ def _transformers(model: str, port: int) -> Start:
     return Start(
         [
             *(builds.vllm() / "bin" / "transformers", "serve", weights.name),
-            *("--host", "127.0.0.1", "--port", str(port), "--device", "cpu", "--dtype", "float32"),
+            *("--host", "127.0.0.1", "--port", str(port), "--device", "cpu"),
+            *("--dtype", _torch_precision()),
         ],
         _torch_environment(),
         # A relative name keeps this machine's paths out of the results.
@@ -82,7 +90,7 @@ def _llama_cpp(install: Callable[[], Path], precision: str, model: str, port: in
         [
             *(install() / "bin" / "llama-server", "-m", language_model, "--mmproj", projector),
             *("--alias", model, "--host", "127.0.0.1", "--port", str(port)),
-            *("-c", CONTEXT, "-t", THREADS, "-fa", "off", "--metrics"),
+            *("-c", CONTEXT, "-t", THREADS, "--metrics"),
         ]
     )
 
@@ -90,7 +98,15 @@ def _llama_cpp(install: Callable[[], Path], precision: str, model: str, port: in
 def _conda_llama_cpp(build_number: str, model: str, port: int) -> Start:
     """These builds use SSE3 only: 16-bit floats are slow, and their BLAS encodes images faster."""
     start = _llama_cpp(partial(builds.conda_llama_cpp, build_number), "f32", model, port)
-    return Start(start.command, {"MTMD_BACKEND_DEVICE": "BLAS"})
+    return Start([*start.command, "-fa", "off"], {"MTMD_BACKEND_DEVICE": "BLAS"})
+
+
+def _compiled_llama_cpp(model: str, port: int, *, with_ffmpeg: bool) -> Start:
+    """It decodes video and WebP with any ffmpeg on its PATH, so the machine's own is kept off."""
+    precision = "bf16" if _processor_has("avx512_bf16") else "f16"
+    start = _llama_cpp(builds.compiled_llama_cpp, precision, model, port)
+    programs = builds.ffmpeg() if with_ffmpeg else builds.compiled_llama_cpp()
+    return Start(start.command, {"PATH": str(programs / "bin")})
 
 
 def _ollama(version: str, model: str, port: int) -> Start:
@@ -140,7 +156,8 @@ SERVERS: dict[str, Callable[[str, int], Start]] = {
     "transformers": _transformers,
     "llama.cpp-b8646": partial(_conda_llama_cpp, "8646"),
     "llama.cpp-b9222": partial(_conda_llama_cpp, "9222"),
-    "llama.cpp-f5e6915": partial(_llama_cpp, builds.compiled_llama_cpp, "f16"),
+    "llama.cpp-f5e6915": partial(_compiled_llama_cpp, with_ffmpeg=False),
+    "llama.cpp-f5e6915-ffmpeg": partial(_compiled_llama_cpp, with_ffmpeg=True),
     "ollama-0.9.6": partial(_ollama, "0.9.6"),
     "ollama-0.24.0": partial(_ollama, "0.24.0"),
 }
