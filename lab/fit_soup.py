@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lab.found_texts import as_read_from_a_picture, found_texts, paragraphs
-from lab.made_up_soup import made_up_soups
+from lab.made_up_soup import made_up_soups, variation
 from vlm_conform.judge.garbage.junctions import junctions
 from vlm_conform.judge.garbage.layout import unfenced_spans
 from vlm_conform.judge.garbage.repeats import find_repeats
@@ -30,17 +30,20 @@ ensemble: Any = importlib.import_module("sklearn.ensemble")
 CORPORA = Path(__file__).resolve().parent.parent / "tests" / "garbage" / "data"
 MADE_UP_SOUPS = 18_000
 # What a mistake costs on each sort of text.
-REAL_SOUP, MADE_UP_SOUP, HARD_CASE, PART_OF_A_HARD_CASE, FOUND_TEXT = 1.0, 0.5, 8.0, 1.0, 1.0
-PARTS_OF_A_TEXT = 4
+REAL_SOUP, PART_OF_A_SOUP, VARIED_SOUP, MADE_UP_SOUP = 3.0, 1.0, 0.8, 0.4
+HARD_CASE, PART_OF_A_HARD_CASE, FOUND_TEXT = 8.0, 1.5, 0.8
+PARTS_OF_A_TEXT, VARIATIONS = 4, 10
 # Rarer junctions count as very odd.
 FEWEST_JUNCTIONS = 4
 # How many trees, and how much each may correct those before it.
-SURFACE_TREES, WHOLE_TREES = (40, 0.25), (240, 0.08)
-LEAVES = 14
+SURFACE_TREES, WHOLE_TREES = (40, 0.25), (200, 0.11)
+LEAVES = 28
 # Where the direction is plain, chance in the examples may not turn it round.
 FOR_SOUP = {"mean_odds", "mean_distinct_odds", "total_odds", "worst_odds", "best_odds", "clashes"}
 FOR_SOUP |= {"awkwardness", "awkward_pairs", "stumps", "tails", "glued", "fragments", "stutters"}
 AGAINST_SOUP = {"fluency", "known_pairs", "usual_junctions", "finished", "learned", "foreign_words"}
+AGAINST_SOUP |= {"fluent_links", "direction", "phrases", "respaced_pairs", "learned_share"}
+AGAINST_SOUP |= {"exclamations", "even_steps", "spoken"}
 
 
 class Example(NamedTuple):
@@ -80,7 +83,11 @@ def labelled(paths: Iterable[Path], draw: random.Random) -> Iterator[Example]:
                 yield from soup(text, REAL_SOUP)
                 for _ in range(PARTS_OF_A_TEXT * (len(text) > 3 * SHORTEST)):
                     start = draw.randrange(len(text) // 4)
-                    yield from soup(text[start : draw.randint(-len(text) // 4, -1)], REAL_SOUP)
+                    yield from soup(text[start : draw.randint(-len(text) // 4, -1)], PART_OF_A_SOUP)
+                is_soup = not any(find_repeats(text, ""))
+                for turn in range(VARIATIONS if is_soup else VARIATIONS // 2):
+                    varied = variation(text, draw, keep_order=is_soup and turn % 2 == 0)
+                    yield from soup(varied, VARIED_SOUP)
 
 
 def unlabelled(draw: random.Random) -> Iterator[Example]:
@@ -113,7 +120,7 @@ def fit_trees(data: list[Example], signals: list[Signals], count: int, pace: flo
         max_leaf_nodes=LEAVES,
         min_samples_leaf=40,
         l2_regularization=10,
-        max_features=0.3,
+        max_features=0.15,
         monotonic_cst=[(name in FOR_SOUP) - (name in AGAINST_SOUP) for name in names],
         early_stopping=False,
         random_state=0,

@@ -1,15 +1,17 @@
-"""Healthy text of many sorts, found on this machine, for the soup score to learn from."""
+"""Healthy text of many sorts, mostly found on this machine, for the soup score to learn from."""
 
 import gettext
 import gzip
 import importlib.metadata
+import json
 import random
 import re
 import string
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from vlm_conform.judge.garbage import english
 from vlm_conform.judge.garbage.lexicon import entries
 
 LOCALES, DOCUMENTS = Path("/usr/share/locale"), Path("/usr/share/doc")
@@ -23,6 +25,15 @@ MESSAGES_A_LANGUAGE, CATALOGS_A_LANGUAGE = 60, 5
 FILES_A_SORT, PIECES_A_SORT = 300, 1200
 LENGTHS = range(40, 400)
 _MISREADINGS = {"m": "rn", "h": "b", "l": "1", "e": "c", "o": "0", "i": "l", "S": "5", ", ": " , "}
+
+_SIGNS: tuple[Sequence[str], ...] = (
+    *("ACGT", "ACGU", "acgt", "01", "XO", "#.", "ABCD", "ACDEFGHIKLMNPQRSTVWY", "0123456789abcdef"),
+    *(string.ascii_uppercase, string.digits, string.digits + "ABCDEF", "rnbqkpPRNBQK........"),
+    *map(str.split, (". - .- -. ... --- .-. -.. .... ..- --. -.-. /", "C G Am F Dm Em G7 Bb")),
+    *map(str.split, ("yes no", "True False", "on off", "up down left right", "H T", "W L D")),
+    *map(str.split, ("red green blue yellow", "pass fail n/a", ":) :( :D ;) :P <3 ^_^ :/ xD")),
+)
+_CAPTIONS = ("", "", "", "Sequence: ", "It reads ", "The grid is:\n", "From left to right: ")
 
 
 def translations(draw: random.Random) -> Iterator[str]:
@@ -94,6 +105,40 @@ def as_read_from_a_picture(text: str, draw: random.Random) -> str:
     return text
 
 
+def run_together(prose: list[str], draw: random.Random) -> Iterator[str]:
+    """Plain sentences as OCR gives them when it loses spaces."""
+    for text in prose:
+        words = text.split()[: draw.randint(10, 40)]
+        if all(english.is_word(word.strip(".,").lower()) for word in words):
+            for style in (str, draw.choice((str, str.lower, str.title, str.upper))):
+                lost = draw.uniform(0.3, 1)
+                yield style("".join(word + " " * (draw.random() > lost) for word in words))
+
+
+def made_up_data(draw: random.Random) -> str:
+    """Genes, bits, grids and tallies are as random as soup, but keep to one alphabet and layout."""
+    signs = draw.choice(_SIGNS)
+    width = draw.choice((1, 2, 3, 4, 8, 10, 12)) if isinstance(signs, str) else 1
+    gap, columns = draw.choice((" ", " ", ", ", ",", "-", " | ", "\n")), draw.choice((4, 6, 8, 99))
+    cells = [
+        "".join(draw.choices(signs, k=width)) for _ in range(draw.randint(40, 120) // (width + 2))
+    ]
+    rows = (gap.join(cells[start : start + columns]) for start in range(0, len(cells), columns))
+    return draw.choice(_CAPTIONS) + "\n".join(rows)
+
+
+def cut_json(prose: list[str], draw: random.Random) -> str:
+    """Data that repeats one value, cut wherever a token cap or a stream may cut it."""
+    words = re.findall("[a-z]{3,}", draw.choice(prose)) or ["item"]
+    values: Sequence[object] = draw.choice(((True, False), (None, 0), (0, 1), (0.0, 0.5), words))
+    usual, change = draw.choice(values), draw.choice((0, 0, 0.1, 0.4))
+    items = [draw.choice(values) if draw.random() < change else usual for _ in range(30)]
+    key = draw.choice(words)
+    data = draw.choice((items, {key: items}, {key: items}, [{key: item} for item in items]))
+    text = draw.choice((json.dumps, json.dumps, repr))(data)
+    return text[: draw.randint(30, 130)]
+
+
 def found_texts(prose: list[str], draw: random.Random) -> list[str]:
     foreign = list(translations(draw))
     pictured = [*prose, *draw.sample(foreign, len(foreign) // 8)]
@@ -101,5 +146,8 @@ def found_texts(prose: list[str], draw: random.Random) -> list[str]:
         *prose,
         *foreign,
         *pieces_of_files(draw),
+        *(cut_json(prose, draw) for _ in range(PIECES_A_SORT // 2)),
+        *run_together(prose, draw),
+        *(made_up_data(draw) for _ in range(PIECES_A_SORT)),
         *(as_read_from_a_picture(text, draw) for text in pictured),
     ]

@@ -10,11 +10,12 @@ from vlm_conform import find_garbage
 DATA = Path(__file__).parent / "data"
 PATTERNS = {"mojibake": "soup"}
 # What is caught today of each broken model's garbage. A change should not lower their sum.
-CAUGHT = {"model-1": 144, "model-2": 110, "model-3": 104, "model-4": 94, "model-5": 167}
-CAUGHT |= {"model-6": 165, "model-aside": 165}
+CAUGHT = {"model-1": 144, "model-2": 116, "model-3": 108, "model-4": 95, "model-5": 168}
+CAUGHT |= {"model-6": 170, "model-7": 173, "model-8": 316}
 # The healthy texts that are flagged today. A change should not add to them.
-FALSE_ALARMS = {"written-runs": 3, "written-aside": 10}
+FALSE_ALARMS = {"written-runs": 3, "written-aside": 7}
 WRITTEN = ("written", "written-forms", "written-layouts", "written-prose", "written-words")
+WRITTEN += ("written-lookalikes",)
 
 
 def corpus(name, label):

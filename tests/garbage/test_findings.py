@@ -101,6 +101,24 @@ def test_a_bert_token_that_is_no_noun_is_a_leak(text):
     assert [garbage.pattern for garbage in find_garbage(text)] == ["leak"]
 
 
+@pytest.mark.parametrize("unit", ["()", "( ", "(, "])
+def test_empty_brackets_are_a_flood_and_not_data(unit):
+    assert [garbage.pattern for garbage in find_garbage(START + unit * 20)] == ["flood"]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b",
+        "00000000-0000-4000-a000-000000000001",
+        "01001000011010010010000100001010",
+        "q7Zk2LmX9vTb4RwYc1NhJ8sDe5Gu",
+    ],
+)
+def test_a_key_or_a_hash_is_no_soup_of_digits(data):
+    assert find_garbage(f"The label on the box reads {data}") == []
+
+
 def test_an_unknown_name_is_an_attribute_error():
     assert not hasattr(vlm_conform, "find_rubbish")
 

@@ -150,6 +150,9 @@ def _token_limits(text: str, run: Run, before: str) -> Limits:
         closing = _CLOSING_TAG.search(ring)
         opened = closing and text.count(f"<{closing[1]}", max(0, run.start - _NESTING), run.start)
         return CELL if opened and opened >= run.copies - 1 else TAG
+    # Brackets with nothing in them hold no data.
+    if "(" in unit and not unit.strip("(), "):
+        return PICTOGRAPH
     in_brackets = _UNCLOSED_BRACKET.search(text[max(0, run.start - _CONTEXT // 4) : run.start + 1])
     is_data = is_structured(before + ring) or (has_lines and _has_structured_line(ring))
     if is_data or (in_brackets and (not has_letters or "," in unit)):

@@ -17,6 +17,8 @@ _PAIRS = "frequency_bigramdictionary_en_243_342.txt"
 _RAREST_PAIR = 6_400_000
 # Two words meet by chance as often as the product of their counts, over this.
 _CHANCE = 1.6e10
+# About the sum of the words' counts.
+_ALL_WORDS = 5e11
 # Runs of this many letters, in this many of the commonest words, make up English spelling.
 _RUN, _SPELLED_WORDS = 5, 40_000
 # Shorter words turn up inside others by chance.
@@ -46,6 +48,22 @@ def is_glued(piece: str) -> bool:
     """Whether it is a whole word with something else stuck to one end."""
     cuts = range(_GLUED_WORD, min(len(piece), _LONGEST_WORD))
     return any(is_word(piece[:cut]) or is_word(piece[-cut:]) for cut in cuts)
+
+
+@lru_cache(maxsize=2**14)
+def respaced(piece: str) -> tuple[str, ...]:
+    """The likeliest words that it is made of, if its spaces were lost; none if there are none."""
+    counts = _word_counts()
+    best: dict[int, tuple[float, tuple[str, ...]]] = {0: (1.0, ())}
+    for start in range(len(piece)):
+        if start not in best:
+            continue
+        chance, words = best[start]
+        for end in range(start + 1, min(len(piece), start + _LONGEST_WORD) + 1):
+            longer = chance * counts.get(piece[start:end], 0) / _ALL_WORDS
+            if longer and (end not in best or longer > best[end][0]):
+                best[end] = (longer, (*words, piece[start:end]))
+    return best[len(piece)][1] if len(piece) in best else ()
 
 
 def _has_prefix(words: list[str], prefix: str) -> bool:

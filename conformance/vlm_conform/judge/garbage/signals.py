@@ -8,7 +8,7 @@ import math
 import re
 import zlib
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from operator import eq
 
@@ -16,6 +16,7 @@ from vlm_conform.judge.garbage import english
 from vlm_conform.judge.garbage.clashes import count_clashes
 from vlm_conform.judge.garbage.junctions import junctions
 from vlm_conform.judge.garbage.lexicon import entries
+from vlm_conform.judge.garbage.texture import texture_signals
 
 Signals = dict[str, float]
 
@@ -29,18 +30,21 @@ _RUN = 4
 
 _WORD = re.compile(r"[^\W\d_]+(?:['’](?:s|t|d|m|re|ve|ll)\b)?")
 _PAIR = re.compile(r"(?<![\w'’-])([A-Za-z]{2,}|[Aa])(?= ([A-Za-z]+)(?![\w'’]))")
+_RUN_TOGETHER = re.compile(r"[a-z]{6,60}")
 _PAUSE = re.compile(r"[\w)\"”*][,.;:?!][\"”)*]*\s")
 _FINISHED = re.compile(r"[\w)•][.!?:。][\"”')*]*\s*$")
 _STUTTER = re.compile(r"([a-zA-Z]{2,9})\1")
 _UNPRONOUNCEABLE = re.compile(r"[b-df-hj-np-tv-xz]{5}|[qjx][b-df-hj-np-tv-xz]{2}")
 _BRACKETS = {"(": ")", "[": "]", "{": "}", "“": "”"}
 _ENDINGS = ("ly", "ed", "ing", "s")
+_LATIN_ENDINGS = ("a", "us", "um", "is", "ae", "ii")
 
 
 def surface_signals(passage: str, junction_odds: Mapping[str, float]) -> Signals:
     """The measures that need no dictionary."""
     words = _WORD.findall(passage.lower())
-    return _layout(passage, words) | _junctions(passage, junction_odds) | _repetition(words)
+    signals = _layout(passage, words) | texture_signals(passage)
+    return signals | _junctions(passage, junction_odds) | _repetition(words)
 
 
 def _layout(passage: str, words: list[str]) -> Signals:
@@ -62,6 +66,7 @@ def _layout(passage: str, words: list[str]) -> Signals:
         "even_lines": min(lines[1:-1], default=0) / max(lines[1:-1], default=1),
         "function_words": sum(map(natives.__contains__, words)) / size,
         "foreign_words": len(foreign) / size,
+        "spoken": len(entries("english", "spoken").intersection(words)),
         "pauses": len(_PAUSE.findall(passage)) / size,
         "finished": bool(_FINISHED.search(passage[-12:])),
         "unpaired": sum(abs(passage.count(a) - passage.count(b)) for a, b in _BRACKETS.items()),
@@ -108,13 +113,20 @@ def _repetition(words: list[str]) -> Signals:
 
 def english_signals(passage: str) -> Signals:
     """The measures that come from comparing words, and pairs of them, with English."""
-    return _grammar(passage) | _spelling(passage)
+    return _grammar(passage) | _spelling(passage) | _lost_spaces(passage)
 
 
 def _grammar(passage: str) -> Signals:
-    pairs = [(first.lower(), second.lower()) for first, second in _PAIR.findall(passage)]
+    written = _PAIR.findall(passage)
+    pairs = [(first.lower(), second.lower()) for first, second in written]
     affinities = [english.affinity(*pair) for pair in set(pairs)]
-    size = len(affinities) + 1
+    size, fillers = len(affinities) + 1, entries("function_words", "english")
+    linked = [_bounded(*pair) for pair in set(pairs) if not fillers.isdisjoint(pair)]
+    gains = [_bounded(first, second) - _bounded(second, first) for first, second in set(pairs)]
+    phrases = sum(
+        one[1] == other[0] and min(english.affinity(*one), english.affinity(*other)) > 0
+        for one, other in set(pairwise(pairs))
+    )
     awkward = sum(min(_AWKWARD - value, _WORST_PAIR) for value in affinities if value < _AWKWARD)
     return {
         "pairs": len(affinities),
@@ -122,7 +134,36 @@ def _grammar(passage: str) -> Signals:
         "known_pairs": sum(value > 0 for value in affinities) / size,
         "awkwardness": awkward / size,
         "awkward_pairs": sum(value < _AWKWARD for value in affinities),
+        "fluent_links": math.fsum(linked) / (len(linked) + 1),
+        # Only soup and keywords read as well backwards.
+        "direction": math.fsum(gains) / size,
+        "phrases": phrases / size,
+        "case_changes": sum(a.islower() != b.islower() for a, b in written) / (len(written) + 1),
     }
+
+
+def _bounded(first: str, second: str) -> float:
+    return max(-_WORST_PAIR, min(english.affinity(first, second), _BEST_PAIR))
+
+
+def _lost_spaces(passage: str) -> Signals:
+    """Text that has only lost its spaces reads well with them put back. Glued tokens do not."""
+    pieces = {
+        piece for piece in _RUN_TOGETHER.findall(passage.lower()) if not english.is_word(piece)
+    }
+    parts = [english.respaced(piece) for piece in pieces]
+    pairs = {pair for words in parts for pair in pairwise(words)}
+    fluent = sum(english.affinity(*pair) > 0 for pair in pairs)
+    return {
+        "respaced_pairs": fluent / (len(pairs) + parts.count(()) + 1),
+        "respaced_letters": sum(len(word) for words in parts for word in words) / len(passage),
+    }
+
+
+def _pieces_in_common(words: Iterable[str]) -> float:
+    """A favourite token turns up inside several words, and twice in one."""
+    runs = [word[start : start + 3] for word in words for start in range(len(word) - 2)]
+    return 1 - (len(set(runs)) + 1) / (len(runs) + 1)
 
 
 def _spelling(passage: str) -> Signals:
@@ -142,6 +183,8 @@ def _spelling(passage: str) -> Signals:
         for run in {stem[start : start + _RUN] for start in range(len(stem) - _RUN + 1)}
     )
     learned = tuple(entries("english", "learned_endings"))
+    roots = tuple(entries("english", "learned_beginnings"))
+    terms = [s for s in stems if s.startswith(roots) or s.removesuffix("s").endswith(learned)]
     rarities = [math.log(english.count(stem)) for stem in known]
     return {
         "known": len(known),
@@ -158,6 +201,11 @@ def _spelling(passage: str) -> Signals:
         "shared_runs": max(runs.values(), default=0),
         "stutters": sum(bool(_STUTTER.search(stem)) for stem in unknown),
         "learned": sum(stem.removesuffix("s").endswith(learned) for stem in unknown),
+        "learned_share": len(terms) / (len(stems) + 1),
+        "unlearned": len(set(unknown).difference(terms)),
+        "latin": sum(stem.endswith(_LATIN_ENDINGS) for stem in unknown) / (len(stems) + 1),
+        "repeated_unknown": sum(passage.count(stems[stem]) > 1 for stem in unknown),
+        "pieces_in_common": _pieces_in_common(stems),
         "commonness": sum(rarities) / (len(rarities) or 1),
         "capitalised": sum(stems[stem][0].isupper() for stem in known) / (len(known) + 1),
         "inflected": sum(stem.endswith(_ENDINGS) for stem in known) / (len(known) + 1),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from vlm_conform.judge.garbage.clashes import count_clashes
 from vlm_conform.judge.garbage.finding import Garbage, quote
@@ -27,12 +28,14 @@ _FRAGMENTS, _FRAGMENT_SHARE = 3, 0.2
 _CLAUSES, _CHARACTERS_A_CLAUSE = 3, 40
 # A list names each thing once. Chance repeats.
 _DISTINCT_SHARE = 0.75
+# Encoded data has this share of different pairs of characters, unless it is long.
+_VARIED_DATA, _LONG_DATA = 0.7, 64
 
 # Addresses, inline code and encoded data obey no grammar.
-_VERBATIM = re.compile(
-    r"https?://\S+|base64,\S+|(?<!\S)`[^`\n]+`"
-    r"|(?<![\w+/=-])(?=[^\s\d]*\d)(?!\S*[g-z][a-z]{6})[A-Za-z\d+/=_-]{24,}"
-)
+_VERBATIM = re.compile(r"https?://\S+|base64,\S+|(?<!\S)`[^`\n]+`")
+_ENCODED = re.compile(r"(?<![\w+/=-])(?=[^\s\d]*\d)(?!\S*[g-z][a-z]{6})[A-Za-z\d+/=_-]{24,}")
+# Hexadecimal, or whole bytes of bits.
+_MACHINE_NUMBER = re.compile(r"(?i)(?=.*[a-fx])(?:0x)?[\da-f-]+|(?:[01]{8})+")
 # The cap may leave the "a" of "animated".
 _CUT_WORD = re.compile(r" [a-z]{1,3}\Z")
 # A card's number in a sentence of another script gives the score nothing to go by.
@@ -41,10 +44,11 @@ _SPACELESS_TEXT = re.compile("[\u3040-\u30ff\u3400-\u9fff，。、 ]{18,}")
 _SPACELESS_CLAUSE = re.compile(r"\w{4}[，。、]")
 _SPACELESS_PAUSE = re.compile("[，。、 ]")
 # Well-formed prose has none of these.
+_LONG_NUMBER = re.compile(r"[0-9]{16}")
 _SUSPECT = re.compile(
     r"[A-Z!-/:-@\ufffd](?:(?<=[a-z]{3}[A-Z])|(?<= [,.;])|(?<=[!-/:-@]{6})|(?<=\ufffd)"
-    r"|(?<= (?:the|and)[.,])|(?<= of[.,])|(?<=[a-z]-)\s|(?<=[a-z]\.) ?[a-z]{2}"
-    r"|(?<= [\"'(]) |(?<= \()[\s)])"
+    r"|(?<= (?:the|and)[.,])|(?<= of[.,])|(?<= a[.,])|(?<=[a-z]-)\s"
+    r"|(?<=[a-z]\.) ?[a-z]{2}|(?<= [\"'(]) |(?<= \()[\s)])"
 )
 
 
@@ -69,9 +73,16 @@ def passage_spans(text: str, spans: Iterable[tuple[int, int]]) -> Iterator[tuple
 
 def to_be_scored(passage: str) -> str | None:
     """The passage with a bullet for whatever obeys no grammar; None if too little is left."""
-    passage = _CUT_WORD.sub("", _VERBATIM.sub("•", passage))
+    passage = _CUT_WORD.sub("", _ENCODED.sub(_hide_data, _VERBATIM.sub("•", passage)))
     is_enough = len(passage.strip()) >= SHORTEST
     return passage if is_enough and len(_NOT_LATIN.sub("", passage)) >= _FEWEST_ASCII else None
+
+
+def _hide_data(found: re.Match[str]) -> str:
+    """A key or a hash is varied throughout. A stuck model returns to the same few characters."""
+    data = found[0]
+    is_varied = len(set(pairwise(data))) > _VARIED_DATA * len(data)
+    return "•" if is_varied or len(data) > _LONG_DATA or _MACHINE_NUMBER.fullmatch(data) else data
 
 
 def _whole_words(text: str, span: tuple[int, int], start: int, end: int) -> tuple[int, int]:
@@ -104,6 +115,7 @@ def _is_plain_prose(passage: str) -> bool:
         and len(words) <= _UNBROKEN_WORDS + pauses * _WORDS_A_PAUSE
         and len(set(words)) > _PROSE_DISTINCT * len(words)
         and len(passage) < _LONGEST_WORDS * len(words)
+        and not _LONG_NUMBER.search(passage)
         and not count_clashes(words)
         and len(entries("english", "fragments").intersection(words)) < _FRAGMENTS
         and not _SUSPECT.search(passage)
