@@ -1,10 +1,13 @@
 """The server is blamed for its own faults, and never for the model's."""
 
+import itertools
+import json
 import re
 
 import pytest
 
 from vlm_conform.vocabulary import Kind, Verdict
+from wire.raw_server import JSON, reply
 
 
 def by_id(results):
@@ -161,3 +164,32 @@ def test_a_slip_in_a_digit_costs_no_more_than_its_retries(simulator, conform):
     counts = [re.findall(r"\d+", note) for case in results.cases for note in case.notes]
     assert counts
     assert all(int(tries) == 2 * int(misses) + 1 for misses, tries in counts)
+
+
+def answering_jpegs(*answers):
+    """Each JPEG gets the next of these answers; None is the true one."""
+    turns = itertools.cycle(answers)
+
+    def intercept(request, forward):
+        if b"image/jpeg" not in request.body or (answer := next(turns)) is None:
+            return None
+        body = json.loads(forward(request).partition(b"\r\n\r\n")[2])
+        body["choices"][0]["message"]["content"] = answer
+        return reply(body, 200, JSON)
+
+    return intercept
+
+
+@pytest.mark.parametrize(
+    ("answers", "kind"),
+    [
+        (["2004", "2004", "\n" * 40], Kind.MISREAD),
+        (["\n" * 40, "2004", "2004"], Kind.MISREAD),
+        (["\n" * 40, "\n" * 40, "2004"], Kind.GARBAGE),
+        (["2004", "\n" * 40, None], Kind.GARBAGE),
+    ],
+)
+def test_babble_about_an_illegible_card_is_part_of_its_misread(gateway, conform, answers, kind):
+    (case,) = conform(gateway(answering_jpegs(*answers)), keyword="exif-180").cases
+    assert kinds(case) == {kind}
+    assert "repeats" in str(case.findings)

@@ -8,12 +8,12 @@ from vlm_conform.judge.statistics import Tally, is_significant
 from vlm_conform.results.model import Rate
 from vlm_conform.runner.attempt import Bench
 from vlm_conform.runner.conclusion import Conclusion, distinct
-from vlm_conform.runner.hard_evidence import settled
+from vlm_conform.runner.hard_evidence import babble, settled
 from vlm_conform.runner.lapses import follow_up_lapses
 from vlm_conform.runner.misses import Suspicion, earlier_equal, suspicions
 from vlm_conform.runner.twins import try_twin, up_to
 from vlm_conform.runner.witnesses import colours_turned_grey, never_reached_the_model
-from vlm_conform.vocabulary import Verdict
+from vlm_conform.vocabulary import Kind, Verdict
 
 # Hard evidence is tried this often in all, to tell a steady fault from a flaky one.
 _TRIES_FOR_A_RATE = 3
@@ -31,10 +31,23 @@ def examine(bench: Bench, cases_in_run: int) -> Conclusion:
     first = bench.attempt()
     if first.findings and not first.grave and not bench.case.spec.destructive:
         _measure_rate(bench)
-    conclusion = settled(bench) or _Inquiry(bench, cases_in_run).conclude()
+    conclusion = _with_any_babble(bench, _Inquiry(bench, cases_in_run).conclude())
     if conclusion.verdict is not Verdict.PASS:
         return conclusion
     return follow_up_lapses(bench, cases_in_run) or replace(conclusion, notes=_misses_note(bench))
+
+
+def _with_any_babble(bench: Bench, conclusion: Conclusion) -> Conclusion:
+    """It is a part of a proven misread, so that the kind of a known failure does not change from
+    run to run. Without that proof it stands by itself."""
+    garbage = babble(bench)
+    if not garbage:
+        return conclusion
+    if [finding.kind for finding in conclusion.findings] != [Kind.MISREAD]:
+        return settled(bench) or conclusion
+    (misread,) = conclusion.findings
+    evidence = (*misread.evidence, f"Some of the misses were garbage: {garbage[0].message}.")
+    return replace(conclusion, findings=[Finding(misread.kind, misread.message, evidence)])
 
 
 def _misses_note(bench: Bench) -> list[str]:
@@ -68,13 +81,13 @@ class _Inquiry:
 
     def conclude(self) -> Conclusion:
         bench = self._bench
-        while True:
+        while not (conclusion := self._settled()):
             found, checks = suspicions(bench.made("case"))
             found = [suspicion for suspicion in found if suspicion.key not in self._explained]
             if not found:
                 return self._without_misses()
             conclusion = self._weigh(found[0], checks)
-            if conclusion := settled(bench) or conclusion:
+            if conclusion := self._settled() or conclusion:
                 return conclusion
             if found[0].key in self._explained:
                 continue
@@ -83,8 +96,10 @@ class _Inquiry:
             bench.attempt(
                 bench.plan if whole else replace(bench.plan, script=up_to(bench.case.script, last))
             )
-            if conclusion := settled(bench):
-                return conclusion
+        return conclusion
+
+    def _settled(self) -> Conclusion | None:
+        return settled(self._bench, despite_babble=True)
 
     def _without_misses(self) -> Conclusion:
         bench = self._bench
@@ -132,7 +147,7 @@ class _Inquiry:
             if _is_weak(twin) or is_significant(tally, twin, comparisons):
                 break
             hit = try_twin(self._bench, suspicion.call, suspicion.trial)
-            if hit is None or settled(self._bench):
+            if hit is None or self._settled():
                 return False
             twin.add(hit)
         return True
