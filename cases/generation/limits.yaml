@@ -28,7 +28,8 @@ sources: [https://github.com/ollama/ollama/issues/16184]
 dialects: [responses, messages, ollama, completion]
 images: {a: {fixture: scene}}
 steps:
-  - {user: [{image: a}, Describe this image in great detail.], options: {max_tokens: 16}, expect: {finish: length}}
+  - &describe {user: [{image: a}, Describe this image in great detail.], options: {max_tokens: 16}}
+  - {<<: *describe, options: {max_tokens: 8}, expect: {finish: length}}
 ---
 id: generation/no-cap
 title: An answer with no cap is healthy for as long as we listen
