@@ -15,10 +15,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lab.found_texts import as_read_from_a_picture, found_texts, paragraphs
+from lab.found_texts import as_read_from_a_picture, found_texts, paragraphs, spliced
 from lab.made_up_soup import made_up_soups, variation
 from vlm_conform.judge.garbage.junctions import junctions
 from vlm_conform.judge.garbage.layout import unfenced_spans
+from vlm_conform.judge.garbage.leaks import find_leaks
+from vlm_conform.judge.garbage.nonwords import letter_triples, nonword_signals, nonwords
 from vlm_conform.judge.garbage.repeats import find_repeats
 from vlm_conform.judge.garbage.score import TREES
 from vlm_conform.judge.garbage.signals import Signals, english_signals, surface_signals
@@ -28,22 +30,26 @@ from vlm_conform.judge.garbage.words import SHORTEST, WINDOW, passage_spans, to_
 ensemble: Any = importlib.import_module("sklearn.ensemble")
 
 CORPORA = Path(__file__).resolve().parent.parent / "tests" / "garbage" / "data"
-MADE_UP_SOUPS = 18_000
+MADE_UP_SOUPS = 24_000
 # What a mistake costs on each sort of text.
-REAL_SOUP, PART_OF_A_SOUP, VARIED_SOUP, MADE_UP_SOUP = 3.0, 1.0, 0.8, 0.4
-HARD_CASE, PART_OF_A_HARD_CASE, FOUND_TEXT = 8.0, 1.5, 0.8
-PARTS_OF_A_TEXT, VARIATIONS = 4, 10
+REAL_SOUP, PART_OF_A_SOUP, VARIED_SOUP, MADE_UP_SOUP = 3.0, 1.0, 0.8, 0.5
+HARD_CASE, SPLICED_HARD_CASE, PART_OF_A_HARD_CASE, FOUND_TEXT = 8.0, 2.5, 1.5, 0.7
+PARTS_OF_A_TEXT, VARIATIONS, SPLICES = 4, 10, 5
+LOWER_CAPS = (0.5, 0.67)
 # Rarer junctions count as very odd.
 FEWEST_JUNCTIONS = 4
+# Rarer triples of letters count as neutral.
+FEWEST_TRIPLES = 25
 # How many trees, and how much each may correct those before it.
-SURFACE_TREES, WHOLE_TREES = (40, 0.25), (200, 0.11)
+SURFACE_TREES, WHOLE_TREES = (40, 0.25), (280, 0.085)
 LEAVES = 28
 # Where the direction is plain, chance in the examples may not turn it round.
 FOR_SOUP = {"mean_odds", "mean_distinct_odds", "total_odds", "worst_odds", "best_odds", "clashes"}
 FOR_SOUP |= {"awkwardness", "awkward_pairs", "stumps", "tails", "glued", "fragments", "stutters"}
+FOR_SOUP |= {"spelling_odds", "total_spelling_odds", "coined", "unclosed", "unopened"}
 AGAINST_SOUP = {"fluency", "known_pairs", "usual_junctions", "finished", "learned", "foreign_words"}
 AGAINST_SOUP |= {"fluent_links", "direction", "phrases", "respaced_pairs", "learned_share"}
-AGAINST_SOUP |= {"exclamations", "even_steps", "spoken"}
+AGAINST_SOUP |= {"exclamations", "even_steps", "spoken", "genuine"}
 
 
 class Example(NamedTuple):
@@ -64,10 +70,23 @@ def soup(text: str, cost: float) -> Iterator[Example]:
         yield Example(passage, True, cost)
 
 
+def splices(rows: list[dict[str, str]], draw: random.Random) -> Iterator[Example]:
+    """There are few hard cases of each sort, and the trees would learn them by heart."""
+    sorts: dict[str, list[str]] = {}
+    for row in rows:
+        if row["label"] == "healthy" and len(row["text"]) <= 2 * WINDOW:
+            sorts.setdefault(row["name"].partition("-")[0], []).append(row["text"])
+    for texts in sorts.values():
+        for text in texts * SPLICES:
+            yield from healthy(spliced(text, draw.choice(texts), draw)[:WINDOW], SPLICED_HARD_CASE)
+
+
 def labelled(paths: Iterable[Path], draw: random.Random) -> Iterator[Example]:
     for path in paths:
         with path.open(encoding="utf-8") as lines:
             rows = [row for row in map(json.loads, lines) if "repeat" not in row]
+        if path.stem.startswith("written"):
+            yield from splices(rows, draw)
         for row in rows:
             text = row["text"]
             if row["label"] == "healthy":
@@ -78,13 +97,19 @@ def labelled(paths: Iterable[Path], draw: random.Random) -> Iterator[Example]:
                     yield from healthy(cut, PART_OF_A_HARD_CASE)
                 yield from healthy(as_read_from_a_picture(text, draw), FOUND_TEXT)
             elif row["label"] == "garbage" and (
-                path.stem.startswith("model") or row["name"].startswith("soup")
+                path.stem.startswith("model") or row["name"].startswith(("soup", "patter"))
             ):
                 yield from soup(text, REAL_SOUP)
                 for _ in range(PARTS_OF_A_TEXT * (len(text) > 3 * SHORTEST)):
                     start = draw.randrange(len(text) // 4)
                     yield from soup(text[start : draw.randint(-len(text) // 4, -1)], PART_OF_A_SOUP)
-                is_soup = not any(find_repeats(text, ""))
+                repeats = {garbage.pattern for garbage in find_repeats(text, "")}
+                is_soup = not repeats
+                # A lower cap leaves less to go by. Loops and leaks, though, may begin well.
+                opens_well = text.lstrip().startswith("The ") or any(find_leaks(text, ""))
+                if "loop" not in repeats and not opens_well:
+                    for share in LOWER_CAPS:
+                        yield from soup(text[: int(len(text) * share)], PART_OF_A_SOUP)
                 for turn in range(VARIATIONS if is_soup else VARIATIONS // 2):
                     varied = variation(text, draw, keep_order=is_soup and turn % 2 == 0)
                     yield from soup(varied, VARIED_SOUP)
@@ -109,6 +134,23 @@ def junction_odds(data: list[Example]) -> dict[str, float]:
         junction: round(math.log((soups[junction] * balance + 3) / (count + 3)), 1)
         for junction, count in sorted(others.items())
         if count >= FEWEST_JUNCTIONS
+    }
+
+
+def triple_odds(data: list[Example]) -> dict[str, float]:
+    """Likewise for the letters of non-words. Each word counts once, or favourites would rule."""
+    words: dict[bool, set[str]] = {True: set(), False: set()}
+    for example in data:
+        words[example.is_soup].update(nonwords(example.passage))
+    soups, others = (
+        Counter(triple for word in words[is_soup] for triple in set(letter_triples(word)))
+        for is_soup in (True, False)
+    )
+    balance = others.total() / soups.total()
+    return {
+        triple: round(math.log((soups[triple] * balance + 3) / (others[triple] + 3)), 1)
+        for triple, count in sorted((soups + others).items())
+        if count >= FEWEST_TRIPLES
     }
 
 
@@ -142,8 +184,10 @@ def fit_trees(data: list[Example], signals: list[Signals], count: int, pace: flo
     return [start, *(tree(predictor.nodes) for (predictor,) in model._predictors)]
 
 
-def write(odds: dict[str, float], surface: list[Any], whole: list[Any]) -> None:
-    parts = {"junctions": odds, "surface": surface, "whole": whole}
+def write(
+    odds: dict[str, float], triples: dict[str, float], surface: list[Any], whole: list[Any]
+) -> None:
+    parts = {"junctions": odds, "triples": triples, "surface": surface, "whole": whole}
     TREES.write_text(json.dumps(parts, separators=(",", ":")) + "\n")
 
 
@@ -151,13 +195,14 @@ def main() -> None:
     draw = random.Random(1)
     paths = [path for path in sorted(CORPORA.glob("*.jsonl")) if "aside" not in path.stem]
     data = [*unlabelled(draw), *labelled(paths, draw)]
-    odds = junction_odds(data)
+    odds, triples = junction_odds(data), triple_odds(data)
     surface = [surface_signals(example.passage, odds) for example in data]
     whole = [
-        signals | english_signals(example.passage)
+        signals | english_signals(example.passage) | nonword_signals(example.passage, triples)
         for signals, example in zip(surface, data, strict=True)
     ]
-    write(odds, fit_trees(data, surface, *SURFACE_TREES), fit_trees(data, whole, *WHOLE_TREES))
+    trees = fit_trees(data, surface, *SURFACE_TREES), fit_trees(data, whole, *WHOLE_TREES)
+    write(odds, triples, *trees)
 
 
 if __name__ == "__main__":

@@ -105,6 +105,16 @@ def as_read_from_a_picture(text: str, draw: random.Random) -> str:
     return text
 
 
+def spliced(one: str, other: str, draw: random.Random) -> str:
+    """The start of a text and the end of a like one, joined between two lines or words."""
+    gap = "\n" if "\n" in one and "\n" in other else " "
+    start, end = one.split(gap), other.split(gap)
+    kept = draw.uniform(0.25, 0.75)
+    return gap.join(
+        start[: round(len(start) * kept)] + end[int(len(end) * draw.uniform(0.1, kept)) :]
+    )
+
+
 def run_together(prose: list[str], draw: random.Random) -> Iterator[str]:
     """Plain sentences as OCR gives them when it loses spaces."""
     for text in prose:

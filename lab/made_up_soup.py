@@ -144,6 +144,47 @@ def _strung(draw: random.Random, short: list[str], plain: list[str]) -> str:
     return text
 
 
+def _muddled(draw: random.Random, sorts: list[list[str]]) -> str:
+    """Any blend of the sorts of token, from a handful of them to hardly any two alike."""
+    pools = [draw.choices(sort, k=draw.choice((1, 2, 4, 12, 60))) for sort in sorts]
+    shares = [draw.gammavariate(0.7, 1) + 0.02 for _ in sorts]
+    novelty, habit = draw.choice((4, 8, 16, 40, 100, 400)), draw.uniform(0, 0.4)
+    tokens, followers = [draw.choice(pools[0])], dict[str, str]()
+    for _ in range(draw.choice(TOKENS[12:])):
+        if tokens[-1] in followers and draw.random() < habit:
+            token = followers[tokens[-1]]
+        elif draw.random() < novelty / (novelty + len(tokens)):
+            token = draw.choice(draw.choices(pools, shares)[0])
+        else:
+            token = draw.choice(tokens)
+        followers[tokens[-1]] = token
+        tokens.append(token)
+    return "".join(tokens)
+
+
+def _coined(draw: random.Random, beginnings: list[str], endings: list[str]) -> str:
+    """Words that do not exist, between a few that do."""
+    favourites = draw.choices(endings, k=draw.choice((5, 10, 40)))
+    starts = draw.choices(beginnings, k=draw.choice((8, 16, 60)))
+    marks, glue = draw.choices(_MARKS, k=3), draw.uniform(0.3, 0.55)
+    text = ""
+    for _ in range(draw.choice(TOKENS[16:])):
+        lot = draw.random()
+        text += draw.choice(favourites if lot < glue else starts if lot < 0.93 else marks)
+    return text
+
+
+def _restyled(draw: random.Random, soup: str) -> str:
+    """Capitals, lines and underscores are usual in healthy text, but must excuse no soup."""
+    if draw.random() < 0.35:
+        start = draw.choice((0, 0, len(soup) // 2))
+        return soup[:start] + soup[start:].upper()
+    gaps = draw.sample(("\n", "\n", "\n", "\n\n", "_", "_", "\xa0", "-", ", ", ".\n", "\n- "), 2)
+    share = draw.uniform(0.15, 0.5)
+    first, *words = soup.split(" ")
+    return first + "".join((draw.choice(gaps) if draw.random() < share else " ") + w for w in words)
+
+
 def _mashed(draw: random.Random) -> str:
     """What a vocabulary of single bytes gives."""
     alphabet = draw.choice((string.ascii_lowercase, string.ascii_letters, string.printable[:94]))
@@ -191,9 +232,20 @@ def made_up_soups(draw: random.Random, count: int, prose: list[str]) -> Iterator
     short = [token for token in common[:3000] if token.strip().isalpha() and len(token) < 5]
     short += [space + letter for space in ("", " ") for letter in string.ascii_uppercase] * 15
     everyday = [*(f" {word}" for word in words[:600]), *filler * 4, *short[::3]]
+    pieces_of_words = [t for t in common[:8000] if t.strip().isalpha() and len(t.strip()) < 6]
+    beginnings = [token for token in pieces_of_words if token[0] == " "]
+    endings = [token for token in pieces_of_words if token[0] != " " and token.islower()]
+    sorts = [
+        *(beginnings, endings, endings, common, everyday, plains[1], plains[-4], plains[-2]),
+        *(list("0011123456789"), ["\n", "\n", "\n\n", " ", "\xa0"], [*_MARKS, *_STRAYS, "_"]),
+    ]
     for _ in range(count):
         (vocabulary,) = draw.choices(vocabularies, list(VOCABULARIES.values()))
-        if (lot := draw.random()) < 0.03:
+        if (lot := draw.uniform(-0.45, 1)) < -0.15:
+            soup = _muddled(draw, sorts)
+        elif lot < 0:
+            soup = _coined(draw, beginnings, endings)
+        elif lot < 0.03:
             soup = _mashed(draw)
         elif lot < 0.09:
             soup = _spoilt(draw, draw.choice(sentences), vocabularies[0])
@@ -207,6 +259,8 @@ def made_up_soups(draw: random.Random, count: int, prose: list[str]) -> Iterator
             soup = _heated(draw, draw.choice(sentences), vocabularies[0])
         else:
             soup = "".join(_tokens(draw, vocabulary, draw.choice(plains)))
+        if draw.random() < (0.4 if lot < 0 else 0.1):
+            soup = _restyled(draw, soup)
         yield _stuck(draw, soup) if draw.random() < 0.06 else soup
 
 

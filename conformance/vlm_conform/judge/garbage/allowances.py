@@ -33,6 +33,7 @@ DIGIT = Limits(14, 15, 40)
 DIGITS = Limits(7, 8, 20)
 ROUND_NUMBER = Limits(28, 28, 128)  # A googol has 100 zeros, and fractions recur.
 NUMBERS = Limits(8, 12, 64)
+LIST_NUMBER = Limits(6, 6, 24)  # A list counts on, or has something after each number.
 BULLETS = Limits(12, 14, 64)  # A list still to be filled in, or a column of a plot.
 BLANK_LINE = Limits(12, 14, 28)
 SPACE = Limits(16, 40, 300)  # Columns are padded, but not past the widest page.
@@ -42,8 +43,10 @@ CELL = Limits(12, 64, 600)  # Zeros in a matrix, empty cells in a table.
 ROW = Limits(16, 16, 130)
 ENCODED = Limits(200, 200, 20_000)  # Base64 of a blank picture.
 PHRASE = Limits(4, 4, 7)  # Refrains come in twos to fours.
-CUT_SENTENCE = Limits(2.6, 2.6, 7)  # A third copy that only the token cap has ended.
+CUT_SENTENCE = Limits(2.25, 2.6, 7)  # A third copy that only the token cap has ended.
 VERSE = Limits(4.5, 4.5, 9)
+# A refrain belongs to a song. An answer that is nothing else gets less room.
+_SENTENCES_ALONE = 3
 # How far back to look for a like line, and for the tags that a run closes.
 _CONTEXT = 400
 _NESTING = 8000
@@ -63,6 +66,7 @@ _TERM_OR_CELL = re.compile(
     r"\w ?[+×*·]|[+×*·] ?\w|[-CH2₂]{4}|FF|ff|[&nbsp;]{6}|[\\quad ]{5,6}|<[elux]cel>"
 )
 _SUNG = re.compile(r"(?i)[-,]?(?:[bdhlny][aeo]o?|a[hln]|o[-h]|哈|呵|[a-z])[-,!]?|<br ?/?>")
+_BARE_LIST_NUMBER = re.compile(r"\n ?\d{1,3}[.)] ?\n")
 _NUMBER_START = re.compile(r"(?<![\w.,:])\d{1,4}[.,]?$")
 _CLOSING_TAG = re.compile(r"</(\w+)>")
 _CLOSED_ELEMENT = re.compile(r"<(\w+)[^<>]*>[^<>]*</\1>|<\w[^<>]*/>")
@@ -140,6 +144,8 @@ def _token_limits(text: str, run: Run, before: str) -> Limits:
     has_letters, has_lines = bool(_LETTER.search(unit)), "\n" in unit
     if _FORM_BOX.search(ring):
         return ROW
+    if len(unit.split()) <= 2 and unit.count("\n") == 1 and _BARE_LIST_NUMBER.search(ring):
+        return LIST_NUMBER
     if _TERM_OR_CELL.fullmatch(from_its_start(unit).strip()):
         return CELL
     if _SUNG.fullmatch(from_its_start(unit).strip()) and not is_structured(before):
@@ -177,10 +183,14 @@ def _phrase_limits(text: str, run: Run) -> Limits:
     unit = run.unit
     if "\n" in unit and re.search(r"\d[.,]\d\d\b", unit):
         return ROW  # A receipt with several of one article.
-    is_cut = run.copies % 1 > 0 and text[run.end - 1].isalnum() and re.search("[.!?。]", unit)
-    if is_cut and len(unit) >= _SENTENCE_CHARACTERS:
+    limits = VERSE if "\n" in unit else PHRASE
+    if len(unit) < _SENTENCE_CHARACTERS:
+        return limits
+    is_cut = run.copies % 1 > 0 and text[run.end - 1].isalnum()
+    is_sentence = bool(re.search("[.!?。]", unit))
+    if is_cut and is_sentence:
         return CUT_SENTENCE
-    return VERSE if "\n" in unit else PHRASE
+    return limits._replace(alone=_SENTENCES_ALONE) if is_cut or is_sentence else limits
 
 
 def _is_csv(text: str, run: Run) -> bool:

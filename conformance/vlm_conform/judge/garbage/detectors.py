@@ -5,12 +5,15 @@ from dataclasses import replace
 from itertools import islice
 
 from vlm_conform.judge.garbage.characters import find_character_soup
+from vlm_conform.judge.garbage.echoes import find_echoes
 from vlm_conform.judge.garbage.finding import Garbage
 from vlm_conform.judge.garbage.layout import prose_spans, unfenced_spans
 from vlm_conform.judge.garbage.leaks import find_leaks
 from vlm_conform.judge.garbage.medleys import find_medleys
+from vlm_conform.judge.garbage.patter import find_patter
 from vlm_conform.judge.garbage.rambling import find_rambling
 from vlm_conform.judge.garbage.repeats import find_repeats
+from vlm_conform.judge.garbage.stray_tags import find_stray_tags
 from vlm_conform.judge.garbage.symbols import find_symbol_soup
 from vlm_conform.judge.garbage.words import find_word_soup
 
@@ -24,6 +27,7 @@ def detect(text: str, prompt: str) -> list[Garbage]:
     if not text.strip().strip(_INVISIBLE):
         return repeats or [Garbage("empty", "the answer is empty", 0, len(text))]
     prose = _without(prose_spans(text), repeats)
+    unfenced = _without(unfenced_spans(text), repeats)
     found: list[Garbage] = []
     # The most exact description of a stretch comes first, and stands for it.
     for detected in (
@@ -31,10 +35,13 @@ def detect(text: str, prompt: str) -> list[Garbage]:
         find_leaks(text, prompt),
         [garbage for garbage in repeats if garbage.pattern == "loop"],
         find_medleys(text, prose),
+        find_stray_tags(text, unfenced, prompt),
         find_character_soup(text, prompt),
         find_symbol_soup(text, prose, prompt),
-        find_word_soup(text, _without(unfenced_spans(text), repeats), prompt),
+        find_word_soup(text, unfenced, prompt),
         find_rambling(text, prose, prompt),
+        find_patter(text, prose, prompt),
+        find_echoes(text, prose, prompt),
     ):
         found += [new for new in _joined(detected) if not any(_covers(old, new) for old in found)]
     return sorted(found, key=lambda garbage: (garbage.start, garbage.end))

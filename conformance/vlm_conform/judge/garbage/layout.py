@@ -31,6 +31,7 @@ _HINT = re.compile(
 _CHARACTERS_A_HINT = 90
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _FENCED = re.compile(r"^[ \t]*```[\w+#-]*[ \t\r]*$.*?(?:```|\Z)", re.MULTILINE | re.DOTALL)
+_FINISHED = re.compile(r"[\w)•][.!?:。][\"”')*]*\s*$")
 _LINE = re.compile(r"[^\n]+")
 # A drawing's line is indented or spaced out, and has no words.
 _DRAWING = re.compile(r"(?=.*[^\w\s])(?=.*(?:  |[_/\\|]{2}))(?!.*[^\W\d_]{4}).{1,120}$")
@@ -39,6 +40,10 @@ _DRAWING = re.compile(r"(?=.*[^\w\s])(?=.*(?:  |[_/\\|]{2}))(?!.*[^\W\d_]{4}).{1
 def is_structured(line: str) -> bool:
     line = line[:_LOOKED_AT]
     return bool(_STRUCTURE.match(line)) or len(_HINT.findall(line)) * _CHARACTERS_A_HINT > len(line)
+
+
+def is_finished(passage: str) -> bool:
+    return bool(_FINISHED.search(passage[-12:]))
 
 
 def line_before(text: str, position: int) -> str:

@@ -5,22 +5,26 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from vlm_conform.judge.garbage.nonwords import nonword_signals
 from vlm_conform.judge.garbage.signals import Signals, english_signals, surface_signals
 
 TREES = Path(__file__).with_name("trees.json")
-# Most healthy passages score less than this on their surface, and hardly any soup does.
-_SUSPICIOUS = -4.0
+# Most healthy passages fall this far short on their surface, and hardly any soup does.
+_SUSPICIOUS = -4.5
 # Ordinary sentences keep within these, and none of the labelled soups does.
 _FLUENT, _AWKWARD, _SHARE_IN_PAIRS, _NAMES, _PAIRS_A_WORD = 0.6, 0.2, 0.5, 3, 1.2
 
 
-def soup_score(passage: str) -> float:
-    """The log of the odds that a passage is soup. The fit has made false alarms the dearer."""
+def soup_score(passage: str, needed: float = 0.0) -> float:
+    """The log of the odds that a passage is soup. The fit has made false alarms the dearer.
+
+    A score far below `needed` is a rough one.
+    """
     fitted = _fitted()
     signals = surface_signals(passage, fitted["junctions"])
-    if (first_look := _vote(fitted["surface"], signals)) < _SUSPICIOUS:
+    if (first_look := _vote(fitted["surface"], signals)) < needed + _SUSPICIOUS:
         return first_look
-    signals |= english_signals(passage)
+    signals |= english_signals(passage) | nonword_signals(passage, fitted["triples"])
     return _SUSPICIOUS if _reads_as_english(signals) else _vote(fitted["whole"], signals)
 
 

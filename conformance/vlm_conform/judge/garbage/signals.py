@@ -15,6 +15,7 @@ from operator import eq
 from vlm_conform.judge.garbage import english
 from vlm_conform.judge.garbage.clashes import count_clashes
 from vlm_conform.judge.garbage.junctions import junctions
+from vlm_conform.judge.garbage.layout import is_finished
 from vlm_conform.judge.garbage.lexicon import entries
 from vlm_conform.judge.garbage.texture import texture_signals
 
@@ -32,7 +33,6 @@ _WORD = re.compile(r"[^\W\d_]+(?:['’](?:s|t|d|m|re|ve|ll)\b)?")
 _PAIR = re.compile(r"(?<![\w'’-])([A-Za-z]{2,}|[Aa])(?= ([A-Za-z]+)(?![\w'’]))")
 _RUN_TOGETHER = re.compile(r"[a-z]{6,60}")
 _PAUSE = re.compile(r"[\w)\"”*][,.;:?!][\"”)*]*\s")
-_FINISHED = re.compile(r"[\w)•][.!?:。][\"”')*]*\s*$")
 _STUTTER = re.compile(r"([a-zA-Z]{2,9})\1")
 _UNPRONOUNCEABLE = re.compile(r"[b-df-hj-np-tv-xz]{5}|[qjx][b-df-hj-np-tv-xz]{2}")
 _BRACKETS = {"(": ")", "[": "]", "{": "}", "“": "”"}
@@ -68,7 +68,7 @@ def _layout(passage: str, words: list[str]) -> Signals:
         "foreign_words": len(foreign) / size,
         "spoken": len(entries("english", "spoken").intersection(words)),
         "pauses": len(_PAUSE.findall(passage)) / size,
-        "finished": bool(_FINISHED.search(passage[-12:])),
+        "finished": is_finished(passage),
         "unpaired": sum(abs(passage.count(a) - passage.count(b)) for a, b in _BRACKETS.items()),
         "unpronounceable": len(_UNPRONOUNCEABLE.findall(passage)) / size,
         "clashes": count_clashes(passage.split()),

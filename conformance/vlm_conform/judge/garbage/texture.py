@@ -5,6 +5,7 @@ from collections import Counter
 from itertools import pairwise
 from operator import eq, sub
 
+from vlm_conform.judge.garbage.pairing import stray_brackets, unclosed_quotes
 from vlm_conform.judge.garbage.runs import short_runs
 
 # About what a model's tokens are: a change of case starts a new piece.
@@ -13,13 +14,29 @@ _NUMBER = re.compile(r"\d+")
 _GAP = re.compile(r"\s{2,}")
 _DRAWN_OUT = re.compile(r"([a-z])\1\1")
 _EXCLAMATION = re.compile(r"[A-Za-z](?:[!?]+|\.\.\.)[\"”]?(?!\S)")
+_VALUE = re.compile(r"[^\W_]+")
 _STROKES = "/\\|_"
 
 
 def texture_signals(passage: str) -> dict[str, float]:
     pieces = _PIECE.findall(passage) or [passage]
     uses = Counter(pieces)
-    return _order(pieces, uses) | _marks(passage, uses) | _digits(passage) | _runs(passage)
+    signals = _order(pieces, uses) | _marks(passage, uses) | _digits(passage) | _runs(passage)
+    return signals | _setting(passage)
+
+
+def _setting(passage: str) -> dict[str, float]:
+    """Data with few values sets them all in one way, and closes what it opens."""
+    values, separators = _VALUE.findall(passage), _VALUE.split(passage)[1:-1]
+    sorts = len(set(separators))
+    unclosed, unopened = stray_brackets(passage)
+    return {
+        "varied_values": (len(set(values)) + 1) / (len(values) + 1),
+        "varied_separators": sorts / (len(separators) + 1),
+        "separators_a_value": sorts / (len(set(values)) + 1),
+        "unclosed": unclosed + unclosed_quotes(passage),
+        "unopened": unopened,
+    }
 
 
 def _order(pieces: list[str], uses: Counter[str]) -> dict[str, float]:

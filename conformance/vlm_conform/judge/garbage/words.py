@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from vlm_conform.judge.garbage.clashes import count_clashes
 from vlm_conform.judge.garbage.finding import Garbage, quote
-from vlm_conform.judge.garbage.layout import windows
+from vlm_conform.judge.garbage.layout import is_finished, windows
 from vlm_conform.judge.garbage.lexicon import entries
 from vlm_conform.judge.garbage.score import soup_score
 
@@ -14,8 +14,10 @@ from vlm_conform.judge.garbage.score import soup_score
 WINDOW = 260
 SHORTEST, _SHORTEST_ENDING = 30, 45
 _FEWEST_ASCII, _FEWEST_PARTICLES = 8, 12
-# A collapse lasts to the end. A long answer has many windows before it, each a chance to err.
-_SCORE_AT_THE_END, _SCORE_BEFORE = 0.0, 2.0
+# Soup seldom ends by itself, so an ending that the token cap has cut needs the lowest score.
+_SCORE_IF_CUT, _SCORE_IF_FINISHED, _SCORE_IF_LIKE_PROSE = -1.0, 0.5, 1.0
+# A collapse lasts to the end. A long answer has many windows, each a chance to err.
+_SCORE_ELSEWHERE, _LONG_ANSWER = 2.5, 3 * WINDOW
 
 # The share of function words in prose lies between these.
 _PROSE_FILLER, _DENSE_FILLER = 0.26, 0.72
@@ -56,11 +58,23 @@ def find_word_soup(text: str, spans: Iterable[tuple[int, int]], prompt: str) -> 
     body_end = len(text.rstrip())
     for left, right in passage_spans(text, spans):
         passage = text[left:right]
-        if _is_plain_prose(passage) or passage.strip() in prompt:
+        limit = _score_needed(passage, is_last=right >= body_end, is_long=body_end > _LONG_ANSWER)
+        if limit is None or passage.strip() in prompt:
             continue
-        limit = _SCORE_AT_THE_END if right >= body_end else _SCORE_BEFORE
         if name := _name_soup(passage, limit):
             yield Garbage("soup", f"{name}: {quote(passage)}", left, right)
+
+
+def _score_needed(passage: str, *, is_last: bool, is_long: bool) -> float | None:
+    """None if the passage is not worth scoring."""
+    is_cut, is_like_prose = is_last and not is_finished(passage), _is_plain_prose(passage)
+    if is_like_prose and (is_long or not is_cut):
+        return None
+    if is_long or not is_last:
+        return _SCORE_ELSEWHERE
+    if is_like_prose:
+        return _SCORE_IF_LIKE_PROSE
+    return _SCORE_IF_CUT if is_cut else _SCORE_IF_FINISHED
 
 
 def passage_spans(text: str, spans: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int]]:
@@ -131,7 +145,7 @@ def _name_soup(passage: str, limit: float) -> str | None:
     if len(_SPACELESS_CLAUSE.findall(passage)) >= _clauses_of_prose(passage):
         return None
     scored = to_be_scored(passage)
-    if scored and soup_score(scored) > limit:
+    if scored and soup_score(scored, limit) > limit:
         return "a soup of words and fragments"
     return None
 
