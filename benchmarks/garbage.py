@@ -25,6 +25,8 @@ LINEAR_SLACK = 2.5
 # Shorter times are mostly noise.
 SHORTEST_SECONDS = 0.05
 BLOCK = 100_000
+# Where a token cap might end an answer, in characters.
+CUTS = (50, 70, 100, 140, 190, 260)
 
 Piece = Callable[[random.Random], str]
 
@@ -106,11 +108,14 @@ def speed(megabytes: float, folder: Path | None) -> bool:
     return met
 
 
-def _flagged(rows: list[dict[str, str]]) -> str:
+def _flagged(rows: list[dict[str, str]], *, cautious: bool = False) -> str:
     shares = []
     for label in ("garbage", "healthy", "unclear"):
         if labelled := [row for row in rows if row["label"] == label]:
-            found = (find_garbage(row["text"], prompt=row.get("prompt", "")) for row in labelled)
+            found = (
+                find_garbage(row["text"], prompt=row.get("prompt", ""), cautious=cautious)
+                for row in labelled
+            )
             shares.append(f"{sum(map(bool, found))} of {len(labelled)} {label}")
     return ", ".join(shares)
 
@@ -120,12 +125,18 @@ def accuracy(folder: Path | None) -> None:
         rows = _corpus(path)
         distinct = [row for row in rows if "repeat" not in row]
         print(f"{path.name}: flagged {_flagged(distinct)}")
+        if "aside" in path.stem:
+            print(f"{path.name} with caution: flagged {_flagged(distinct, cautious=True)}")
         if len(distinct) < len(rows):
             print(f"{path.name} with its repeats: flagged {_flagged(rows)}")
     if folder:
         answers = _answers(folder)
         flagged = sum(bool(find_garbage(answer)) for answer in answers)
         print(f"{folder.name}: flagged {flagged} of {len(answers)} healthy")
+        cut = [text[: text.rfind(" ", 0, end)] for text in answers for end in CUTS if text[end:]]
+        for name, cautious in (("cut short", False), ("cut short, with caution", True)):
+            flagged = sum(bool(find_garbage(text, cautious=cautious)) for text in cut)
+            print(f"{folder.name} {name}: flagged {flagged} of {len(cut)} healthy")
 
 
 def main() -> None:

@@ -86,7 +86,7 @@ def _judge_garbage(
     choice = reply.choices[index]
     in_answer = [
         garbage
-        for garbage in find_garbage(choice.text, prompt=brief.prompt)
+        for garbage in find_garbage(choice.text, prompt=brief.prompt, cautious=True)
         if not (garbage.pattern == "empty" and may_be_empty)
     ]
     assessment.marks[index] = [
@@ -120,7 +120,7 @@ def _judge_garbage(
 
 
 def _garbage_in(text: str, brief: Brief) -> list[Garbage]:
-    return find_garbage(text, prompt=brief.prompt) if text.strip() else []
+    return find_garbage(text, prompt=brief.prompt, cautious=True) if text.strip() else []
 
 
 def _judge_error_text(brief: Brief, error: str, assessment: Assessment) -> None:

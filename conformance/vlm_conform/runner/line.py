@@ -171,7 +171,7 @@ class Line:
                 (cap and is_past_cap(text, cap + room))
                 or any(
                     found.pattern in ("flood", "soup")
-                    for found in find_garbage(text, prompt=parcel.brief.prompt)
+                    for found in find_garbage(text, prompt=parcel.brief.prompt, cautious=True)
                 )
                 for text in reader.so_far()
             )

@@ -22,7 +22,7 @@ _MOST_FINDINGS = 8
 _INVISIBLE = "\u200b\u200c\u200d\u2060\ufeff"
 
 
-def detect(text: str, prompt: str) -> list[Garbage]:
+def detect(text: str, prompt: str, *, cautious: bool = False) -> list[Garbage]:
     repeats = list(islice(find_repeats(text, prompt), _MOST_FINDINGS))
     if not text.strip().strip(_INVISIBLE):
         return repeats or [Garbage("empty", "the answer is empty", 0, len(text))]
@@ -38,7 +38,7 @@ def detect(text: str, prompt: str) -> list[Garbage]:
         find_stray_tags(text, unfenced, prompt),
         find_character_soup(text, prompt),
         find_symbol_soup(text, prose, prompt),
-        find_word_soup(text, unfenced, prompt),
+        find_word_soup(text, unfenced, prompt, cautious=cautious),
         find_rambling(text, prose, prompt),
         find_patter(text, prose, prompt),
         find_echoes(text, prose, prompt),

@@ -15,7 +15,7 @@ WINDOW = 260
 SHORTEST, _SHORTEST_ENDING = 30, 45
 _FEWEST_ASCII, _FEWEST_PARTICLES = 8, 12
 # Soup seldom ends by itself, so an ending that the token cap has cut needs the lowest score.
-_SCORE_IF_CUT, _SCORE_IF_FINISHED, _SCORE_IF_LIKE_PROSE = -1.0, 0.5, 1.0
+_SCORE_IF_CUT, _SCORE_IF_FINISHED = -1.0, 0.5
 # A collapse lasts to the end. A long answer has many windows, each a chance to err.
 _SCORE_ELSEWHERE, _LONG_ANSWER = 2.5, 3 * WINDOW
 
@@ -54,26 +54,27 @@ _SUSPECT = re.compile(
 )
 
 
-def find_word_soup(text: str, spans: Iterable[tuple[int, int]], prompt: str) -> Iterator[Garbage]:
+def find_word_soup(
+    text: str, spans: Iterable[tuple[int, int]], prompt: str, *, cautious: bool = False
+) -> Iterator[Garbage]:
     body_end = len(text.rstrip())
+    cautious = cautious or body_end > _LONG_ANSWER
     for left, right in passage_spans(text, spans):
         passage = text[left:right]
-        limit = _score_needed(passage, is_last=right >= body_end, is_long=body_end > _LONG_ANSWER)
+        limit = _score_needed(passage, is_last=right >= body_end, cautious=cautious)
         if limit is None or passage.strip() in prompt:
             continue
         if name := _name_soup(passage, limit):
             yield Garbage("soup", f"{name}: {quote(passage)}", left, right)
 
 
-def _score_needed(passage: str, *, is_last: bool, is_long: bool) -> float | None:
+def _score_needed(passage: str, *, is_last: bool, cautious: bool) -> float | None:
     """None if the passage is not worth scoring."""
     is_cut, is_like_prose = is_last and not is_finished(passage), _is_plain_prose(passage)
-    if is_like_prose and (is_long or not is_cut):
+    if is_like_prose and (cautious or not is_cut):
         return None
-    if is_long or not is_last:
+    if cautious or is_like_prose or not is_last:
         return _SCORE_ELSEWHERE
-    if is_like_prose:
-        return _SCORE_IF_LIKE_PROSE
     return _SCORE_IF_CUT if is_cut else _SCORE_IF_FINISHED
 
 
