@@ -1,15 +1,19 @@
 """Copies results into `reports/published/` without this machine's paths, and redraws the matrix.
 
-`python -m lab.publish [NAME=RESULTS ...]`. With no argument it only redraws.
+`python -m lab.publish [NAME=RESULTS[,RERUN...] ...]`. With no argument it only redraws.
+A RERUN holds cases that were mended since, and saves a slow server a whole run.
 """
 
 import re
 import sys
+from functools import reduce
 from pathlib import Path
 
 import msgspec
 
+from vlm_conform.catalog.model import CALIBRATION
 from vlm_conform.cli import cli
+from vlm_conform.results.gate import decide
 from vlm_conform.results.model import Results
 from vlm_conform.results.storage import load_results, save_results
 from vlm_conform.vocabulary import Verdict
@@ -17,6 +21,17 @@ from vlm_conform.vocabulary import Verdict
 PUBLISHED = Path(__file__).resolve().parent.parent / "reports" / "published"
 # The folders of an absolute path; the file's name is the part that tells something.
 _FOLDERS = re.compile(r"(?<![\w/:.])/(?:root|home|Users|tmp|opt|var|usr|work)/(?:[\w.+@-]+/)*")
+
+
+def with_rerun(results: Results, rerun: Results) -> Results:
+    if rerun.server.name != results.server.name or rerun.server.model != results.server.model:
+        sys.exit(f"the rerun is of {rerun.server.name} and {rerun.server.model}, and does not fit")
+    again = {case.id: case for case in rerun.cases if case.id != CALIBRATION}
+    results.cases = [again.get(case.id, case) for case in results.cases]
+    results.selection.catalogue = rerun.selection.catalogue
+    results.notes.append(f"From a later run, with seed {rerun.seed}: {', '.join(again)}.")
+    decide(results, strict=results.gate.strict, expect_cache=results.gate.expect_cache)
+    return results
 
 
 def publishable(results: Results, name: str) -> Results:
@@ -34,8 +49,9 @@ def publishable(results: Results, name: str) -> Results:
 
 
 def main(arguments: list[str]) -> None:
-    for name, _, source in (argument.partition("=") for argument in arguments):
-        save_results(publishable(load_results(Path(source)), name), PUBLISHED / f"{name}.json")
+    for name, _, sources in (argument.partition("=") for argument in arguments):
+        results = reduce(with_rerun, (load_results(Path(path)) for path in sources.split(",")))
+        save_results(publishable(results, name), PUBLISHED / f"{name}.json")
     saved = [str(path) for path in sorted(PUBLISHED.glob("*.json"))]
     pages = ["-o", str(PUBLISHED / "matrix.html"), "--markdown", str(PUBLISHED / "matrix.md")]
     cli.main(["report", *saved, *pages], standalone_mode=False)

@@ -110,3 +110,18 @@ def test_answers_too_short_to_abandon_prove_nothing(gateway, conform):
     case = conform(url, keyword="abandoned").cases[0]
     assert case.verdict is Verdict.INCONCLUSIVE
     assert "no stream was abandoned" in case.reason
+
+
+@pytest.mark.parametrize(
+    ("keyword", "message", "verdict"),
+    [
+        ("kv-pressure", "Context size has been exceeded.", Verdict.PASS),
+        ("kv-pressure", "Something went wrong.", Verdict.FAIL),
+        ("long-answers", "Context size has been exceeded.", Verdict.FAIL),
+    ],
+)
+def test_a_full_cache_may_end_a_stream_under_pressure(gateway, conform, keyword, message, verdict):
+    begun = event({"choices": [{"index": 0, "delta": {"content": "The image"}}]})
+    ended = head(200, EVENTS) + begun + event({"error": {"code": 500, "message": message}})
+    url = gateway(lambda request, _: ended if is_stream(request) else None)
+    assert conform(url, keyword=keyword, destructive=True).cases[0].verdict is verdict

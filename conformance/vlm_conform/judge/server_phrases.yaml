@@ -98,6 +98,8 @@ kv-cache-full:
   - failed to decode the batch
   - KV cache (pool )?is full
   - not enough KV cache space
+  # llama.cpp, when the requests that share its cache have filled it.
+  - context size has been exceeded
 
 url-refused:
   - allowed domains

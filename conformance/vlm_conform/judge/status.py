@@ -65,9 +65,15 @@ def judge_status(
         wanted = "" if brief.expect.outcome == "answer" else "a refusal must be a 4xx, not "
         assessment.find(Kind.HTTP_ERROR, _no_vision(error) + wanted + said(exchange))
     elif error is not None:
-        assessment.find(Kind.HTTP_ERROR, f"{_no_vision(error)}an error inside {said(exchange)}")
+        if not _is_refused_for_lack_of_room(brief, error):
+            assessment.find(Kind.HTTP_ERROR, f"{_no_vision(error)}an error inside {said(exchange)}")
     elif brief.expect.outcome == "refusal" and not exchange.reply.faults:
         _judge_acceptance(brief, exchange, assessment)
+
+
+def _is_refused_for_lack_of_room(brief: Brief, error: str) -> bool:
+    """A cache may fill after a stream has begun, when an error event is the only way to refuse."""
+    return brief.expect.outcome == "either" and _is_large(brief) and means(error, "kv-cache-full")
 
 
 def _no_vision(error: str | None) -> str:

@@ -60,7 +60,8 @@ class Matrix:
     def caveats(self) -> list[str]:
         """What makes the columns less than comparable."""
         caveats = []
-        if len({run.server.model for run in self.runs}) > 1:
+        # Ollama writes a model's name in lower case, with a tag.
+        if len({run.server.model.lower().removesuffix(":latest") for run in self.runs}) > 1:
             caveats.append("The runs name different models, so they may judge different cases.")
         if len({run.selection.catalogue for run in self.runs}) > 1:
             caveats.append("The runs used different catalogues, so a case may differ between them.")
