@@ -193,3 +193,11 @@ def test_babble_about_an_illegible_card_is_part_of_its_misread(gateway, conform,
     (case,) = conform(gateway(answering_jpegs(*answers)), keyword="exif-180").cases
     assert kinds(case) == {kind}
     assert "repeats" in str(case.findings)
+
+
+@pytest.mark.parametrize(("keyword", "diagnosed"), [("format/gif", True), ("animated-gif", False)])
+def test_a_broken_animation_does_not_show_a_missing_decoder(gateway, conform, keyword, diagnosed):
+    url = gateway(lambda request, _: reply({}, 500) if b"image/gif" in request.body else None)
+    (case,) = conform(url, keyword=keyword).cases
+    assert kinds(case) == {Kind.HTTP_ERROR}
+    assert (case.diagnosis is not None) is diagnosed

@@ -326,7 +326,7 @@ signatures:
   - id: format-not-decoded
     when:
       - {kinds: [http-error, misread], sent: 'format:webp'}
-      - {kinds: http-error, sent: 'format:(gif|bmp|tiff)', guess: true}
+      - {kinds: http-error, sent: ['format:(gif|bmp|tiff)', still], guess: true}
     experiment: plain-png
     cause: The server has no decoder for this format, or does not let it through.
     remedy: Convert to PNG or JPEG, in the client or in the server before its decoder.

@@ -61,6 +61,7 @@ def _traits(bench: Bench, call: Call) -> Iterator[str]:
         "bare": request.bare,
         "overflow": any(part.filler == "overflow" for part in call.step.parts()),
         "orientation": any((spec.orientation or 1) > 1 for spec in specs),
+        "still": all((spec.frames or 1) == 1 for spec in specs),
         "url-fails": any(spec.url and spec.url.status >= 400 for spec in specs),
         "disguise": any(image.disguise for image in bench.case.script.images.values()),
         "tool-image": any(
