@@ -12,6 +12,7 @@ PATTERNS = {"mojibake": "soup"}
 # What is caught today of each corpus's garbage. A change should not lower their sum.
 CAUGHT = {"model-1": 144, "model-2": 116, "model-3": 108, "model-4": 95, "model-5": 168}
 CAUGHT |= {"model-6": 170, "model-7": 173, "model-8": 316, "model-9": 243, "written-garbage": 89}
+CAUGHT |= {"model-aside": 238}
 # The healthy texts that are flagged today. A change should not add to them.
 FALSE_ALARMS = {"written-runs": 3, "written-aside": 8}
 WRITTEN = ("written", "written-forms", "written-layouts", "written-prose", "written-words")

@@ -116,12 +116,13 @@ def test_a_case_opens_by_keyboard(open_page, html):
     page = open_page(html, "#family=cache")
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
+    page.locator("#cases:focus").wait_for()
     for _ in range(7):
         page.keyboard.press("Tab")
     page.keyboard.press("Enter")
-    text = case_on(page, "cache/repeat").inner_text()
-    assert "64 cached tokens" in text
-    assert "1234" in text
+    shown = case_on(page, "cache/repeat")
+    shown.get_by_text("64 cached tokens").wait_for()
+    assert "1234" in shown.inner_text()
 
 
 def test_hostile_text_stays_text(open_page):
