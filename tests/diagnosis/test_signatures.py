@@ -6,9 +6,10 @@ from typing import get_args
 
 import pytest
 
-from vlm_conform.judge.assessment import Finding
-from vlm_conform.results.diagnosis import diagnose_the_rest
-from vlm_conform.results.model import CaseResult, Diagnosis, ExchangeRecord
+from vlm_conform.judge.assessment import Finding, Span
+from vlm_conform.results.clues import clues_of
+from vlm_conform.results.diagnosis import diagnose_the_rest, suspects
+from vlm_conform.results.model import Answer, CaseResult, Diagnosis, ExchangeRecord
 from vlm_conform.results.signatures import ExperimentName, known
 from vlm_conform.vocabulary import Kind, Level, Verdict
 
@@ -25,6 +26,26 @@ def failure(kind, *log, case_id="own/case", **fields):
         log=list(log),
         **fields,
     )
+
+
+def failed_exchange(role, **fields):
+    return ExchangeRecord(
+        role=role,
+        attempt=1,
+        request=1,
+        ok=False,
+        path="/v1/chat/completions",
+        prompt="",
+        expected="",
+        started=0,
+        seconds=0,
+        **fields,
+    )
+
+
+def likely_causes(case, *sent):
+    found = suspects(clues_of(case, case.exchanges, sent))
+    return [suspect.signature.id for suspect in found if not suspect.guess]
 
 
 def test_every_signature_is_whole_and_in_the_manual():
@@ -57,6 +78,30 @@ def test_a_log_line_names_the_cause(kind, line, signature):
     assert (case.diagnosis.signature, case.diagnosis.confirmed) == (signature, False)
 
 
+@pytest.mark.parametrize(
+    ("line", "causes"),
+    [
+        ("Install torchcodec>=0.3.0 to load audio from this source.", ["video-decoder-missing"]),
+        ("RuntimeError: Could not load libtorchcodec.", ["video-decoder-missing"]),
+        ("No module named 'torchcodec'", ["video-decoder-missing"]),
+        ('File "torchcodec/decoders/_audio_decoder.py", line 73', []),
+        ("ValueError: The best audio stream is unknown", ["silent-clip"]),
+    ],
+)
+def test_a_decoder_that_raises_is_not_called_missing(line, causes):
+    assert likely_causes(failure(Kind.HTTP_ERROR, line), "video") == causes
+
+
+@pytest.mark.parametrize(
+    ("together", "cause"), [(True, "batch-derails-the-model"), (False, "image-derails-the-model")]
+)
+def test_soup_in_a_batch_is_not_put_down_to_the_picture(together, cause):
+    soup = Answer(text="by of of their-ant", marks=[Span(0, 18, "soup")])
+    sent = failed_exchange("case", together=together, answers=[soup])
+
+    assert likely_causes(failure(Kind.GARBAGE, exchanges=[sent]), "image")[0] == cause
+
+
 def test_an_unknown_crash_and_a_mere_guess_get_no_diagnosis():
     cases = [failure(Kind.CRASH, "Killed"), failure(Kind.HTTP_ERROR, "oops", case_id="cache/own")]
 
@@ -78,17 +123,7 @@ def test_the_log_overturns_a_likely_cause_and_not_a_confirmed_one():
 
 
 def test_the_log_does_not_revive_what_an_experiment_refuted():
-    tried = ExchangeRecord(
-        role="experiment",
-        attempt=1,
-        request=1,
-        ok=False,
-        path="/v1/chat/completions",
-        prompt="",
-        expected="",
-        started=0,
-        seconds=0,
-    )
+    tried = failed_exchange("experiment")
     line = "Attempted to assign 1 x 9 = 9 image tokens to 0 placeholders"
     cases = [failure(Kind.HTTP_ERROR, line), failure(Kind.HTTP_ERROR, line, exchanges=[tried])]
 

@@ -112,10 +112,19 @@ signatures:
 
   - id: video-decoder-missing
     when:
-      - {kinds: http-error, error: torchcodec, sent: video}
+      - kinds: http-error
+        error: ['(install|load|named|requires) \W?(lib)?torchcodec', 'torchcodec\W? is not']
+        sent: video
     cause: The server decodes video with torchcodec, which is missing or cannot be loaded.
     remedy: Install torchcodec and FFmpeg's shared libraries beside the server, or use another decoder.
     source: https://github.com/huggingface/lerobot/issues/4176
+
+  - id: silent-clip
+    when:
+      - {kinds: http-error, error: 'audio stream is unknown|(no|find) audio stream', sent: video}
+    cause: The server loads a clip's sound too, and fails on a clip that has none.
+    remedy: Add a silent audio track to the clip. The server should take a missing track as silence.
+    source: https://github.com/Kosinkadink/ComfyUI-VideoHelperSuite/pull/718
 
   - id: no-vision
     when:
@@ -369,6 +378,16 @@ signatures:
       float16.
     remedy: Serve the model in bfloat16 or float32.
     source: https://github.com/vllm-project/vllm/issues/13817
+
+  - id: batch-derails-the-model
+    when:
+      - {kinds: garbage, sent: together, garbage: soup}
+    experiment: one-at-a-time
+    cause: Requests that are decoded side by side spoil each other's state, and some turn to soup.
+    remedy: >-
+      Serve one request at a time (OLLAMA_NUM_PARALLEL=1 in Ollama, --parallel 1 in llama.cpp) until
+      the server is fixed.
+    source: https://github.com/intel/ipex-llm/issues/12835
 
   - id: image-derails-the-model
     when:
