@@ -58,7 +58,7 @@ def live(session: nox.Session) -> None:
         *("-m", "vlm_conform", "--endpoint", "http://127.0.0.1:{port}"),
         *("--launch", shlex.join([*lab, "serve", server, *model]) + " --port {port}"),
         # Transformers does not list the model that it was started with.
-        *(model if server == "transformers" else []),
+        *(model if server.startswith("transformers") else []),
         *("--suite", "smoke", "--report-dir", f"reports/{server}", *options),
     )
 

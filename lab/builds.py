@@ -9,6 +9,7 @@ from pathlib import Path
 from lab.toolbox import cached, conda_create, download, pip_install, run
 
 VLLM_VERSION = "0.32.0"
+TRANSFORMERS_VERSION = "5.19.0"
 # Its source archive vendors llama.cpp at commit f5e6915.
 LLAMA_CPP_PYTHON_VERSION = "0.3.38"
 
@@ -30,6 +31,18 @@ def vllm() -> Path:
         pip_install(folder, *requirements, "accelerate", "num2words", "av")
 
     return cached(f"vllm-{VLLM_VERSION}", build)
+
+
+def transformers_with_decoder() -> Path:
+    """PyPI's torchcodec needs CUDA, and conda-forge's needs an older torch than vLLM does."""
+
+    def build(folder: Path) -> None:
+        conda_create(folder, "python=3.11", "pip", "torchcodec=0.10.0=cpu*", "torchvision=*=cpu*")
+        pip_install(
+            folder, f"transformers[serving]=={TRANSFORMERS_VERSION}", "num2words", "requests"
+        )
+
+    return cached(f"transformers-{TRANSFORMERS_VERSION}-torchcodec", build)
 
 
 def conda_llama_cpp(build_number: str) -> Path:

@@ -29,9 +29,9 @@ class Start:
     folder: Path | None = None
 
 
-def _torch_environment() -> dict[str, str]:
+def _torch_environment(build: Path) -> dict[str, str]:
     return {
-        "PATH": f"{builds.vllm() / 'bin'}{os.pathsep}{os.environ['PATH']}",
+        "PATH": f"{build / 'bin'}{os.pathsep}{os.environ['PATH']}",
         "OMP_NUM_THREADS": THREADS,
         "HF_HUB_OFFLINE": "1",
         "HF_HUB_DISABLE_UPDATE_CHECK": "1",
@@ -59,7 +59,7 @@ def _vllm(model: str, port: int) -> Start:
         command += ["--mm-processor-kwargs", json.dumps(models.ONE_TILE)]
     return Start(
         command,
-        _torch_environment()
+        _torch_environment(builds.vllm())
         | {
             "VLLM_NO_USAGE_STATS": "1",
             "VLLM_HOST_IP": "127.0.0.1",
@@ -70,15 +70,15 @@ def _vllm(model: str, port: int) -> Start:
     )
 
 
-def _transformers(model: str, port: int) -> Start:
-    weights = models.one_tile_weights(model)
+def _transformers(install: Callable[[], Path], model: str, port: int) -> Start:
+    build, weights = install(), models.one_tile_weights(model)
     return Start(
         [
-            *(builds.vllm() / "bin" / "transformers", "serve", weights.name),
+            *(build / "bin" / "transformers", "serve", weights.name),
             *("--host", "127.0.0.1", "--port", str(port), "--device", "cpu"),
             *("--dtype", _torch_precision()),
         ],
-        _torch_environment(),
+        _torch_environment(build),
         # A relative name keeps this machine's paths out of the results.
         folder=weights.parent,
     )
@@ -153,7 +153,8 @@ def _wait_for_port(port: int) -> None:
 
 SERVERS: dict[str, Callable[[str, int], Start]] = {
     "vllm": _vllm,
-    "transformers": _transformers,
+    "transformers": partial(_transformers, builds.vllm),
+    "transformers-torchcodec": partial(_transformers, builds.transformers_with_decoder),
     "llama.cpp-b8646": partial(_conda_llama_cpp, "8646"),
     "llama.cpp-b9222": partial(_conda_llama_cpp, "9222"),
     "llama.cpp-f5e6915": partial(_compiled_llama_cpp, with_ffmpeg=False),
