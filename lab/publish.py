@@ -1,7 +1,7 @@
 """Copies results into `reports/published/` without this machine's paths, and redraws the matrix.
 
 `python -m lab.publish [NAME=RESULTS[,RERUN...] ...]`. With no argument it only redraws.
-A RERUN holds cases that were mended since, and saves a slow server a whole run.
+A RERUN holds cases that were mended since or left out, and saves a slow server a whole run.
 """
 
 import re
@@ -26,10 +26,16 @@ _FOLDERS = re.compile(r"(?<![\w/:.])/(?:root|home|Users|tmp|opt|var|usr|work)/(?
 def with_rerun(results: Results, rerun: Results) -> Results:
     if rerun.server.name != results.server.name or rerun.server.model != results.server.model:
         sys.exit(f"the rerun is of {rerun.server.name} and {rerun.server.model}, and does not fit")
-    again = {case.id: case for case in rerun.cases if case.id != CALIBRATION}
-    results.cases = [again.get(case.id, case) for case in results.cases]
+    cases = {case.id: case for case in results.cases}
+    later = {case.id: case for case in rerun.cases if case.id != CALIBRATION}
+    if later.keys() - cases.keys():
+        keywords = (results.selection.keyword, rerun.selection.keyword)
+        results.selection.keyword = "({}) or ({})".format(*keywords) if all(keywords) else None
+    results.cases = list((cases | later).values())
+    results.requests += rerun.requests
+    results.seconds += rerun.seconds
     results.selection.catalogue = rerun.selection.catalogue
-    results.notes.append(f"From a later run, with seed {rerun.seed}: {', '.join(again)}.")
+    results.notes.append(f"From a later run, with seed {rerun.seed}: {', '.join(later)}.")
     decide(results, strict=results.gate.strict, expect_cache=results.gate.expect_cache)
     return results
 
