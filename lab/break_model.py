@@ -3,9 +3,11 @@
 Run it with the Python of the lab's vLLM environment:
 
     python lab/break_model.py MODEL_FOLDER SEED [--rounds N] [--answers N] [--breaks NAME ...]
+                              [--bfloat16]
 
-The outputs of one broken model resemble each other, so each round draws its breaks afresh.
-A break does not always give garbage, so the output must be read and labelled.
+The outputs of one broken model resemble each other, so each answer of a batch gets a break of its
+own, where the sort of break allows that. A break does not always give garbage, so the output must
+be read and labelled.
 """
 
 import argparse
@@ -14,7 +16,6 @@ import json
 import random
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
@@ -50,38 +51,57 @@ class Setup:
     model: Any
     features: Any
     """One picture's features for each answer."""
-    template: str = _TEMPLATE
-    temperature: float = 0.0
+    templates: list[str]
+    is_sampled: bool = False
     hooks: list[Any] = field(default_factory=list)
+
+    @property
+    def count(self) -> int:
+        return len(self.features)
 
     @property
     def layers(self) -> Any:
         return self.model.model.text_model.layers
 
-    def matrices(self) -> list[Any]:
-        return [weight for weight in self.layers.parameters() if weight.dim() > 1]
+    def linear_layers(self) -> list[Any]:
+        return [module for module in self.layers.modules() if isinstance(module, torch.nn.Linear)]
+
+    def for_each_answer(self, draw: Callable[[], float]) -> Any:
+        values = [draw() for _ in range(self.count)]
+        return torch.tensor(values, dtype=self.model.dtype).view(-1, 1, 1)
+
+    def normal(self, width: int) -> Any:
+        return torch.randn(self.count, 1, width, dtype=self.model.dtype)
+
+    def scale(self, module: Any, factors: Any) -> None:
+        self.hooks.append(module.register_forward_hook(lambda _m, _in, out: out.mul_(factors)))
 
 
 def noisy_weights(setup: Setup) -> None:
-    strength = random.choice((0.3, 0.4, 0.5, 0.7, 1.0, 1.5))
-    for weight in setup.matrices():
-        weight.add_(torch.randn_like(weight), alpha=float(weight.std()) * strength)
+    """Each answer sees the noise with other signs, which makes it other noise."""
+    strengths = setup.for_each_answer(lambda: random.choice((0.3, 0.4, 0.5, 0.7, 1.0, 1.5)))
+
+    def noise_for(layer: Any) -> Callable[..., Any]:
+        noise = torch.randn_like(layer.weight) * layer.weight.std()
+        before = setup.normal(layer.in_features).sign()
+        after = setup.normal(layer.out_features).sign() * strengths
+        return lambda _, taken, out: out.addcmul_((taken[0] * before) @ noise.T, after)
+
+    for layer in setup.linear_layers():
+        setup.hooks.append(layer.register_forward_hook(noise_for(layer)))
 
 
 def coarse_weights(setup: Setup) -> None:
     coarseness = random.uniform(1.0, 3.0)
-    for weight in setup.matrices():
-        step = weight.std() * coarseness
-        weight.div_(step).round_().mul_(step)
+    for layer in setup.linear_layers():
+        step = layer.weight.std() * coarseness
+        layer.weight.div_(step).round_().mul_(step)
 
 
 def wrong_scales(setup: Setup) -> None:
-    """Each answer gets a broken model of its own, since scales can differ within a batch."""
-    strengths = torch.empty(len(setup.features), 1, 1).uniform_(0.25, 0.9)
-    for module in setup.layers.modules():
-        if isinstance(module, torch.nn.Linear):
-            scales = 1 + strengths * torch.randn(len(strengths), 1, module.out_features)
-            setup.hooks.append(module.register_forward_hook(lambda _m, _i, out, s=scales: out * s))
+    strengths = setup.for_each_answer(lambda: random.uniform(0.25, 0.9))
+    for layer in setup.linear_layers():
+        setup.scale(layer, 1 + strengths * setup.normal(layer.out_features))
 
 
 def nan_weights(setup: Setup) -> None:
@@ -89,30 +109,45 @@ def nan_weights(setup: Setup) -> None:
 
 
 def zeroed_layers(setup: Setup) -> None:
-    for layer in random.sample(list(setup.layers), random.randint(3, 12)):
-        layer.mlp.down_proj.weight.zero_()
+    kept = torch.ones(len(setup.layers), setup.count, 1, 1, dtype=setup.model.dtype)
+    for answer in range(setup.count):
+        kept[random.sample(range(len(setup.layers)), random.randint(3, 12)), answer] = 0
+    for layer, factors in zip(setup.layers, kept, strict=True):
+        setup.scale(layer.mlp, factors)
 
 
 def wrong_rope(setup: Setup) -> None:
-    setup.model.model.text_model.rotary_emb.inv_freq *= 2 ** random.uniform(-5, 5)
+    paces = setup.for_each_answer(lambda: 2 ** random.uniform(-5, 5))[:, 0].float()
+
+    def stretched(_: Any, taken: Any, named: dict[str, Any]) -> Any:
+        return taken, {"position_ids": named["position_ids"] * paces}
+
+    rope = setup.model.model.text_model.rotary_emb
+    setup.hooks.append(rope.register_forward_pre_hook(stretched, with_kwargs=True))
 
 
 def shifted_vocabulary(setup: Setup) -> None:
-    weight = setup.model.lm_head.weight
-    weight.copy_(weight.roll(random.randint(1, 200), 0))
+    shifts = [random.randint(1, 200) for _ in range(setup.count)]
+
+    def shifted(_module: Any, _taken: Any, logits: Any) -> Any:
+        return torch.stack([row.roll(by, -1) for row, by in zip(logits, shifts, strict=True)])
+
+    setup.hooks.append(setup.model.lm_head.register_forward_hook(shifted))
 
 
 def mismatched_projector(setup: Setup) -> None:
-    mixed = setup.features[..., torch.randperm(setup.features.shape[-1])]
-    setup.features = mixed * random.choice((1, 30))
+    mixed = [one[:, torch.randperm(one.shape[-1])] for one in setup.features]
+    setup.features = torch.stack(mixed) * setup.for_each_answer(lambda: random.choice((1, 30)))
 
 
 def high_temperature(setup: Setup) -> None:
-    setup.temperature = random.choice((2.0, 2.5, 3.0, 5.0, 8.0))
+    temperatures = setup.for_each_answer(lambda: random.choice((2.0, 2.5, 3.0, 5.0, 8.0)))
+    setup.scale(setup.model.lm_head, 1 / temperatures)
+    setup.is_sampled = True
 
 
 def wrong_template(setup: Setup) -> None:
-    setup.template = random.choice(_WRONG_TEMPLATES)
+    setup.templates = random.choices(_WRONG_TEMPLATES, k=setup.count)
 
 
 BREAKS: tuple[Callable[[Setup], None], ...] = (
@@ -132,13 +167,13 @@ BREAKS: tuple[Callable[[Setup], None], ...] = (
 def _answers(setup: Setup, tokenizer: Any) -> list[str]:
     model = setup.model
     prompts = [
-        setup.template.format(image=_IMAGE, question=question)
-        for question in islice(cycle(random.sample(QUESTIONS, len(QUESTIONS))), len(setup.features))
+        template.format(image=_IMAGE, question=random.choice(QUESTIONS))
+        for template in setup.templates
     ]
     batch = tokenizer(prompts, padding=True, padding_side="left", return_tensors="pt")
     embeddings = model.get_input_embeddings()(batch["input_ids"])
     embeddings[batch["input_ids"] == model.config.image_token_id] = setup.features.flatten(0, 1)
-    sampling = {"temperature": setup.temperature, "top_k": 0} if setup.temperature else {}
+    sampling = {"temperature": 1.0, "top_k": 0} if setup.is_sampled else {}
     answers = model.generate(
         inputs_embeds=embeddings,
         attention_mask=batch["attention_mask"],
@@ -158,6 +193,7 @@ def _options() -> argparse.Namespace:
     parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--answers", type=int, default=8, help="for each break")
     parser.add_argument("--breaks", nargs="+", choices=names, default=names)
+    parser.add_argument("--bfloat16", action="store_true", help="faster, on a CPU made for it")
     return parser.parse_args()
 
 
@@ -175,10 +211,15 @@ def main() -> None:
     seen = model.model.vision_model(pixel_values=pixels["pixel_values"][:, 0]).last_hidden_state
     features = model.model.connector(seen)
     text_model = model.model.text_model
-    tensors = [*text_model.parameters(), *text_model.buffers(), model.lm_head.weight]
+    if options.bfloat16:
+        frequencies = text_model.rotary_emb.inv_freq
+        model, features = model.bfloat16(), features.bfloat16()
+        text_model.rotary_emb.inv_freq = frequencies
+    tensors = list(text_model.layers.parameters())
     intact = [tensor.clone() for tensor in tensors]
     for damage in [one for one in BREAKS if one.__name__ in options.breaks] * options.rounds:
-        setup = Setup(model, features[torch.randint(len(features), (options.answers,))])
+        shown = features[torch.randint(len(features), (options.answers,))]
+        setup = Setup(model, shown, [_TEMPLATE] * options.answers)
         damage(setup)
         for text in _answers(setup, processor.tokenizer):
             print(json.dumps({"break": damage.__name__, "text": text}), flush=True)
