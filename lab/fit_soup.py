@@ -23,30 +23,38 @@ from vlm_conform.judge.garbage.leaks import find_leaks
 from vlm_conform.judge.garbage.nonwords import letter_triples, nonword_signals, nonwords
 from vlm_conform.judge.garbage.repeats import find_repeats
 from vlm_conform.judge.garbage.score import TREES
-from vlm_conform.judge.garbage.signals import Signals, english_signals, surface_signals
+from vlm_conform.judge.garbage.signals import (
+    Signals,
+    english_signals,
+    glance_signals,
+    surface_signals,
+)
 from vlm_conform.judge.garbage.words import SHORTEST, WINDOW, passage_spans, to_be_scored
 
 # Not installed where the type checker runs.
 ensemble: Any = importlib.import_module("sklearn.ensemble")
 
 CORPORA = Path(__file__).resolve().parent.parent / "tests" / "garbage" / "data"
-MADE_UP_SOUPS = 24_000
+MADE_UP_SOUPS = 16_000
 # What a mistake costs on each sort of text.
 REAL_SOUP, PART_OF_A_SOUP, VARIED_SOUP, MADE_UP_SOUP = 3.0, 1.0, 0.8, 0.5
 HARD_CASE, SPLICED_HARD_CASE, PART_OF_A_HARD_CASE, FOUND_TEXT = 8.0, 2.5, 1.5, 0.7
-PARTS_OF_A_TEXT, VARIATIONS, SPLICES = 4, 10, 5
+PARTS_OF_A_TEXT, VARIATIONS, SPLICES = 4, 4, 5
 LOWER_CAPS = (0.5, 0.67)
 # Rarer junctions count as very odd.
 FEWEST_JUNCTIONS = 4
 # Rarer triples of letters count as neutral.
 FEWEST_TRIPLES = 25
-# How many trees, and how much each may correct those before it.
-SURFACE_TREES, WHOLE_TREES = (40, 0.25), (280, 0.085)
+# How many trees, how much each may correct those before it, and the share of signals for a fork.
+GLANCE_TREES, WHOLE_TREES = (16, 0.5, 0.5), (300, 0.085, 0.15)
 LEAVES = 28
+# A loop, or the good start of a bad answer, has this many pairs of words and reads this well.
+FLUENT_PAIRS, FLUENT_SHARE, FLUENT_AWKWARDNESS = 6, 0.45, 0.3
 # Where the direction is plain, chance in the examples may not turn it round.
 FOR_SOUP = {"mean_odds", "mean_distinct_odds", "total_odds", "worst_odds", "best_odds", "clashes"}
 FOR_SOUP |= {"awkwardness", "awkward_pairs", "stumps", "tails", "glued", "fragments", "stutters"}
 FOR_SOUP |= {"spelling_odds", "total_spelling_odds", "coined", "unclosed", "unopened"}
+FOR_SOUP |= {"nearest_flood", "near_floods"}
 AGAINST_SOUP = {"fluency", "known_pairs", "usual_junctions", "finished", "learned", "foreign_words"}
 AGAINST_SOUP |= {"fluent_links", "direction", "phrases", "respaced_pairs", "learned_share"}
 AGAINST_SOUP |= {"exclamations", "even_steps", "spoken", "genuine"}
@@ -65,8 +73,19 @@ def healthy(text: str, cost: float) -> Iterator[Example]:
             yield Example(passage, False, cost)
 
 
+def is_fluent(passage: str) -> bool:
+    """Taken for soup, such a passage would teach the trees to distrust good English."""
+    signals = english_signals(passage)
+    return (
+        signals["pairs"] >= FLUENT_PAIRS
+        and signals["known_pairs"] > FLUENT_SHARE
+        and signals["awkwardness"] < FLUENT_AWKWARDNESS
+    )
+
+
 def soup(text: str, cost: float) -> Iterator[Example]:
-    if (passage := to_be_scored(text[-WINDOW:])) and not any(find_repeats(text, "")):
+    passage = to_be_scored(text[-WINDOW:])
+    if passage and not any(find_repeats(text, "")) and not is_fluent(passage):
         yield Example(passage, True, cost)
 
 
@@ -154,7 +173,9 @@ def triple_odds(data: list[Example]) -> dict[str, float]:
     }
 
 
-def fit_trees(data: list[Example], signals: list[Signals], count: int, pace: float) -> list[Any]:
+def fit_trees(
+    data: list[Example], signals: list[Signals], count: int, pace: float, share: float
+) -> list[Any]:
     names = list(signals[0])
     model = ensemble.HistGradientBoostingClassifier(
         max_iter=count,
@@ -162,7 +183,7 @@ def fit_trees(data: list[Example], signals: list[Signals], count: int, pace: flo
         max_leaf_nodes=LEAVES,
         min_samples_leaf=40,
         l2_regularization=10,
-        max_features=0.15,
+        max_features=share,
         monotonic_cst=[(name in FOR_SOUP) - (name in AGAINST_SOUP) for name in names],
         early_stopping=False,
         random_state=0,
@@ -185,9 +206,9 @@ def fit_trees(data: list[Example], signals: list[Signals], count: int, pace: flo
 
 
 def write(
-    odds: dict[str, float], triples: dict[str, float], surface: list[Any], whole: list[Any]
+    odds: dict[str, float], triples: dict[str, float], glance: list[Any], whole: list[Any]
 ) -> None:
-    parts = {"junctions": odds, "triples": triples, "surface": surface, "whole": whole}
+    parts = {"junctions": odds, "triples": triples, "glance": glance, "whole": whole}
     TREES.write_text(json.dumps(parts, separators=(",", ":")) + "\n")
 
 
@@ -196,12 +217,12 @@ def main() -> None:
     paths = [path for path in sorted(CORPORA.glob("*.jsonl")) if "aside" not in path.stem]
     data = [*unlabelled(draw), *labelled(paths, draw)]
     odds, triples = junction_odds(data), triple_odds(data)
-    surface = [surface_signals(example.passage, odds) for example in data]
+    glance = [glance_signals(passage, odds) for passage, _, _ in data]
     whole = [
-        signals | english_signals(example.passage) | nonword_signals(example.passage, triples)
-        for signals, example in zip(surface, data, strict=True)
+        surface_signals(text, odds) | english_signals(text) | nonword_signals(text, triples)
+        for text, _, _ in data
     ]
-    trees = fit_trees(data, surface, *SURFACE_TREES), fit_trees(data, whole, *WHOLE_TREES)
+    trees = fit_trees(data, glance, *GLANCE_TREES), fit_trees(data, whole, *WHOLE_TREES)
     write(odds, triples, *trees)
 
 

@@ -34,6 +34,10 @@ _SIGNS: tuple[Sequence[str], ...] = (
     *map(str.split, ("red green blue yellow", "pass fail n/a", ":) :( :D ;) :P <3 ^_^ :/ xD")),
 )
 _CAPTIONS = ("", "", "", "Sequence: ", "It reads ", "The grid is:\n", "From left to right: ")
+_NUMBER_FORMATS = ("{}", "{}.5", "{}.00", "{},50", "${}.99", "{}%", "{} kg", "{:06}", "{},000")
+_CELL_WORDS = ("Yes,No", "N/A,OK", "Pass,Fail", "oui,non", "Closed,Open", "No change,Up", "-,x")
+_ROW_LABELS = ("", "", "", "{1}: ", "{1} ", "{0}. ", "00:{0}0 ", "Q{0} ", "{1} {0}: ")
+_PADDINGS = ("", "", "", " ", "\xa0", ".", "…", "_")
 
 
 def translations(draw: random.Random) -> Iterator[str]:
@@ -137,6 +141,26 @@ def made_up_data(draw: random.Random) -> str:
     return draw.choice(_CAPTIONS) + "\n".join(rows)
 
 
+def made_up_column(prose: list[str], draw: random.Random) -> str:
+    """Under its heading, a column or a price list may give one value several times running."""
+    words = re.findall("[a-z]{3,}", draw.choice(prose)) or ["item"]
+    number = draw.choice(_NUMBER_FORMATS)
+    numbers = [number.format(draw.randrange(10 ** draw.randint(1, 3))) for _ in range(3)]
+    values = draw.choice((numbers, numbers, draw.choice(_CELL_WORDS).split(",")))
+    change = draw.choice((0, 0.2, 0.5))
+    cells = [draw.choice(values) if draw.random() < change else values[0] for _ in range(8)]
+    label, padding = draw.choice(_ROW_LABELS), draw.choice(_PADDINGS)
+    width = draw.randint(12, 28) if label and padding else 0
+    rows = [
+        label.format(row, draw.choice(words).title()).ljust(width, padding or " ") + cell
+        for row, cell in enumerate(cells[: draw.randint(4, 8)], 1)
+    ]
+    heading = " ".join(draw.choice(prose).split()[: draw.randint(2, 8)]).capitalize().strip(".,:")
+    gap = "\n" if label else draw.choice(("\n", "\n", ", "))
+    text = heading + (":\n" if gap == "\n" else ": ") + gap.join(rows)
+    return text[: len(text) - draw.choice((0, 0, 1, 3, 6))] + draw.choice(("", "", "\n"))
+
+
 def cut_json(prose: list[str], draw: random.Random) -> str:
     """Data that repeats one value, cut wherever a token cap or a stream may cut it."""
     words = re.findall("[a-z]{3,}", draw.choice(prose)) or ["item"]
@@ -159,5 +183,6 @@ def found_texts(prose: list[str], draw: random.Random) -> list[str]:
         *(cut_json(prose, draw) for _ in range(PIECES_A_SORT // 2)),
         *run_together(prose, draw),
         *(made_up_data(draw) for _ in range(PIECES_A_SORT)),
+        *(made_up_column(prose, draw) for _ in range(2 * PIECES_A_SORT)),
         *(as_read_from_a_picture(text, draw) for text in pictured),
     ]

@@ -186,7 +186,10 @@ def _restyled(draw: random.Random, soup: str) -> str:
 
 
 def _mashed(draw: random.Random) -> str:
-    """What a vocabulary of single bytes gives."""
+    """What a vocabulary of single bytes gives, or the first tokens of a larger one."""
+    if draw.random() < 0.3:
+        first = "".join(map(chr, range(33, 33 + draw.choice((20, 40, 50, 64, 94)))))
+        return "".join(draw.choices(first, k=draw.randint(30, 64)))
     alphabet = draw.choice((string.ascii_lowercase, string.ascii_letters, string.printable[:94]))
     words = (draw.choices(alphabet, k=draw.randint(1, 9)) for _ in range(draw.randint(10, 36)))
     return " ".join(map("".join, words))

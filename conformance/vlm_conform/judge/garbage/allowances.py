@@ -36,17 +36,18 @@ NUMBERS = Limits(8, 12, 64)
 LIST_NUMBER = Limits(6, 6, 24)  # A list counts on, or has something after each number.
 BULLETS = Limits(12, 14, 64)  # A list still to be filled in, or a column of a plot.
 BLANK_LINE = Limits(12, 14, 28)
-SPACE = Limits(16, 40, 300)  # Columns are padded, but not past the widest page.
+SPACE = Limits(16, 28, 300)  # Columns are padded, but not past the widest page.
 ORNAMENT = Limits(16, 24, 300)
 RULE = Limits(16, 130, 300)  # A rule, a leader or a blank to fill in is at most a page wide.
 CELL = Limits(12, 64, 600)  # Zeros in a matrix, empty cells in a table.
 ROW = Limits(16, 16, 130)
+COLUMN = Limits(8, 16, 130)  # Rows of one cell.
 ENCODED = Limits(200, 200, 20_000)  # Base64 of a blank picture.
 PHRASE = Limits(4, 4, 7)  # Refrains come in twos to fours.
 CUT_SENTENCE = Limits(2.25, 2.6, 7)  # A third copy that only the token cap has ended.
 VERSE = Limits(4.5, 4.5, 9)
-# A refrain belongs to a song. An answer that is nothing else gets less room.
-_SENTENCES_ALONE = 3
+# A refrain belongs to a song. Running prose, and an answer that is nothing else, get less room.
+SENTENCE = Limits(3, 3, 7)
 # How far back to look for a like line, and for the tags that a run closes.
 _CONTEXT = 400
 _NESTING = 8000
@@ -77,6 +78,8 @@ _LAST_TOKEN = re.compile(r"[\w+/=]*", re.ASCII)
 _UNIT_STARTS = tuple(
     map(re.compile, (r"(?<=\n)\S|(?<=[.!?] )\S|(?<=。).", r"[<\[{]", r"(?<=[\s，])\w"))
 )
+_ANNOUNCED = re.compile('[:："“«「]')
+_ONE_CELL = re.compile(r"[^\s,;|]+")
 _UNCLOSED_BRACKET = re.compile(r"[\[{(][^\]})]*$")
 
 
@@ -163,7 +166,7 @@ def _token_limits(text: str, run: Run, before: str) -> Limits:
     is_data = is_structured(before + ring) or (has_lines and _has_structured_line(ring))
     if is_data or (in_brackets and (not has_letters or "," in unit)):
         if has_lines or is_phrase(unit):
-            return ROW
+            return COLUMN if has_lines and _ONE_CELL.fullmatch(unit.strip()) else ROW
         if not unit.strip().isalpha():
             return CELL
     if not has_letters:
@@ -186,11 +189,14 @@ def _phrase_limits(text: str, run: Run) -> Limits:
     limits = VERSE if "\n" in unit else PHRASE
     if len(unit) < _SENTENCE_CHARACTERS:
         return limits
-    is_cut = run.copies % 1 > 0 and text[run.end - 1].isalnum()
     is_sentence = bool(re.search("[.!?。]", unit))
+    is_cut = (is_sentence or run.copies % 1 > 0) and text[run.end - 1].isalnum()
     if is_cut and is_sentence:
         return CUT_SENTENCE
-    return limits._replace(alone=_SENTENCES_ALONE) if is_cut or is_sentence else limits
+    is_quoted = bool(_ANNOUNCED.search(text, max(0, run.start - 3), run.start + 2))
+    if is_sentence and limits is PHRASE and not is_quoted:
+        return SENTENCE
+    return limits._replace(alone=SENTENCE.alone) if is_cut or is_sentence else limits
 
 
 def _is_csv(text: str, run: Run) -> bool:

@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 from vlm_conform.judge.garbage.lexicon import entries
 
 # Each piece with the space before it. A line break and a gap are pieces.
-_PIECE = re.compile(r"( ?)([^\W\d_]+(?:['’](?:s|t|d|m|re|ve|ll)\b)?|\d+|\s*\n\s*|\s+|.)")
+_PIECE = re.compile(r" ?(?:[^\W\d_]+(?:['’](?:s|t|d|m|re|ve|ll)\b)?|\d+|\s*\n\s*|\s+|.)")
 _LIKE_MARKS = {"“": '"', "”": '"', "’": "'", "‘": "'", "—": "–", "•": "•", "–": "–", "…": "…"}
 _LAST_LATIN = "\u024f"
 _LONG_WORD, _SHORT_WORD, _LONG_NUMBER = 13, 3, 7
@@ -19,15 +19,20 @@ _FUNCTIONS = ("determiners", "prepositions", "conjunctions", "pronouns", "auxili
 
 def junctions(passage: str) -> list[str]:
     found, before = [], "start"
-    for space, piece in _PIECE.findall(passage.strip()):
-        sort = _sort(piece)
-        found.append(f"{before}{space or '+'}{sort}")
+    for joined, sort in map(_joined_sort, _PIECE.findall(passage.strip())):
+        found.append(before + joined)
         before = sort
     # A window may begin anywhere, so how it begins says nothing.
     return found[1:] or found
 
 
 @lru_cache(maxsize=2**14)
+def _joined_sort(spaced: str) -> tuple[str, str]:
+    is_spaced = spaced[0] == " " and len(spaced) > 1
+    sort = _sort(spaced[is_spaced:])
+    return (" " if is_spaced else "+") + sort, sort
+
+
 def _sort(piece: str) -> str:
     first = piece[0]
     if first.isalpha():

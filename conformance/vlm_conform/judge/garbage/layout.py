@@ -28,6 +28,7 @@ _HINT = re.compile(
     """,
     re.VERBOSE,
 )
+_HINTING_MARK = re.compile(r'[|\t{}\\"<;─-▟]')
 _CHARACTERS_A_HINT = 90
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _FENCED = re.compile(r"^[ \t]*```[\w+#-]*[ \t\r]*$.*?(?:```|\Z)", re.MULTILINE | re.DOTALL)
@@ -39,7 +40,11 @@ _DRAWING = re.compile(r"(?=.*[^\w\s])(?=.*(?:  |[_/\\|]{2}))(?!.*[^\W\d_]{4}).{1
 
 def is_structured(line: str) -> bool:
     line = line[:_LOOKED_AT]
-    return bool(_STRUCTURE.match(line)) or len(_HINT.findall(line)) * _CHARACTERS_A_HINT > len(line)
+    if _STRUCTURE.match(line):
+        return True
+    # The search stops at every space, and most lines have nothing else that it wants.
+    may_hint = "   " in line or bool(_HINTING_MARK.search(line))
+    return may_hint and len(_HINT.findall(line)) * _CHARACTERS_A_HINT > len(line)
 
 
 def is_finished(passage: str) -> bool:

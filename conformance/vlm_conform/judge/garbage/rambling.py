@@ -76,7 +76,8 @@ def find_rambling(text: str, prose: Iterable[tuple[int, int]], prompt: str) -> I
     for start, end in prose:
         if end - start <= 2 * _FEWEST_WORDS:
             continue
-        yield from _false_starts(text, start, end)
+        if text.count("\n", start, end) >= _FALSE_SUBJECTS:
+            yield from _false_starts(text, start, end)
         words = text[start:end].split()
         if len(words) >= _FEWEST_WORDS and _is_varied(words, end - start):
             continue

@@ -9,7 +9,7 @@ from vlm_conform.judge.garbage.finding import Garbage, quote
 from vlm_conform.judge.garbage.runs import Run, long_runs, short_runs
 
 # Data is healthy with only a bracket or a label around it.
-_BOUNDED = (allowances.CELL, allowances.ROW, allowances.ROUND_NUMBER)
+_BOUNDED = (allowances.CELL, allowances.ROW, allowances.COLUMN, allowances.ROUND_NUMBER)
 
 # A run is alone if it takes up this share of the answer.
 _ALONE_SHARE = 0.85
@@ -29,14 +29,8 @@ def find_repeats(text: str, prompt: str) -> Iterator[Garbage]:
     for run in chain(short_runs(text), long_runs(text)):
         if run.copies < allowances.CUT_SENTENCE.alone:
             continue
-        unfinished = run.end >= body_end or (
-            body_end - run.end <= _STUB and not text[run.end : body_end].strip("\ufffd")
-        )
         limits = allowances.limits_for(text, run)
-        if _is_alone(text, run, limits, unfinished=unfinished):
-            limit = limits.alone
-        else:
-            limit = limits.unfinished if unfinished else limits.inside
+        limit = _limit(text, run, limits, body_end)
         if run.copies >= limit and not _was_asked_for(text, run, prompt):
             yield _describe(run, is_row=limits is allowances.ROW)
         elif limits in (
@@ -51,6 +45,21 @@ def find_repeats(text: str, prompt: str) -> Iterator[Garbage]:
         longest = max(stutters, key=lambda run: run.length)
         message = f"{_describe(longest).message}, among {len(stutters)} stutters"
         yield Garbage("flood", message, stutters[0].start, stutters[-1].end)
+
+
+def nearness(passage: str, run: Run) -> float:
+    """How much of its allowance a run has used."""
+    limits = allowances.limits_for(passage, run)
+    return run.copies / _limit(passage, run, limits, len(passage.rstrip()))
+
+
+def _limit(text: str, run: Run, limits: allowances.Limits, body_end: int) -> float:
+    unfinished = run.end >= body_end or (
+        body_end - run.end <= _STUB and not text[run.end : body_end].strip("\ufffd")
+    )
+    if _is_alone(text, run, limits, unfinished=unfinished):
+        return limits.alone
+    return limits.unfinished if unfinished else limits.inside
 
 
 def _is_alone(text: str, run: Run, limits: allowances.Limits, *, unfinished: bool) -> bool:

@@ -7,9 +7,10 @@ repeats itself.
 import math
 import re
 import zlib
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from itertools import pairwise
+from itertools import pairwise, repeat
 from operator import eq
 
 from vlm_conform.judge.garbage import english
@@ -42,33 +43,44 @@ _LATIN_ENDINGS = ("a", "us", "um", "is", "ae", "ii")
 
 def surface_signals(passage: str, junction_odds: Mapping[str, float]) -> Signals:
     """The measures that need no dictionary."""
+    return glance_signals(passage, junction_odds) | closer_signals(passage)
+
+
+def glance_signals(passage: str, junction_odds: Mapping[str, float]) -> Signals:
+    """The few of those that say the most for their cost."""
+    packed = passage.encode(errors="replace")
+    return _junctions(passage, junction_odds) | {
+        "characters": len(passage),
+        "spaces": passage.count(" ") / len(passage),
+        "bytes": len(packed) / len(passage),
+        "packed": len(zlib.compress(packed, 1, -9)) / len(packed),
+        "finished": is_finished(passage),
+    }
+
+
+def closer_signals(passage: str) -> Signals:
+    """The rest of them."""
     words = _WORD.findall(passage.lower())
-    signals = _layout(passage, words) | texture_signals(passage)
-    return signals | _junctions(passage, junction_odds) | _repetition(words)
+    return _layout(passage, words) | texture_signals(passage) | _repetition(words)
 
 
 def _layout(passage: str, words: list[str]) -> Signals:
-    size, packed = len(words) + 1, passage.encode(errors="replace")
+    size = len(words) + 1
     natives = entries("function_words", "english")
     foreign = entries("function_words").intersection(words) - natives
     lines = [len(line) for line in passage.split("\n") if line.strip()]
     return {
-        "characters": len(passage),
         "words": len(words),
         "letters": sum(map(len, words)) / len(passage),
         "word_length": sum(map(len, words)) / size,
         "digits": sum(map(str.isdigit, passage)) / len(passage),
         "capitals": sum(map(str.isupper, passage)) / len(passage),
-        "spaces": passage.count(" ") / len(passage),
-        "bytes": len(packed) / len(passage),
-        "packed": len(zlib.compress(packed, 1, -9)) / len(packed),
         "lines": len(lines),
         "even_lines": min(lines[1:-1], default=0) / max(lines[1:-1], default=1),
         "function_words": sum(map(natives.__contains__, words)) / size,
         "foreign_words": len(foreign) / size,
         "spoken": len(entries("english", "spoken").intersection(words)),
         "pauses": len(_PAUSE.findall(passage)) / size,
-        "finished": is_finished(passage),
         "unpaired": sum(abs(passage.count(a) - passage.count(b)) for a, b in _BRACKETS.items()),
         "unpronounceable": len(_UNPRONOUNCEABLE.findall(passage)) / size,
         "clashes": count_clashes(passage.split()),
@@ -77,7 +89,7 @@ def _layout(passage: str, words: list[str]) -> Signals:
 
 def _junctions(passage: str, junction_odds: Mapping[str, float]) -> Signals:
     found = junctions(passage)
-    every = [junction_odds.get(junction, _VERY_ODD) for junction in found]
+    every = list(map(junction_odds.get, found, repeat(_VERY_ODD)))
     # A writer's habit, however odd, is one junction used often.
     distinct = sorted(dict(zip(found, every, strict=True)).values())
     return {
@@ -89,9 +101,9 @@ def _junctions(passage: str, junction_odds: Mapping[str, float]) -> Signals:
         "total_odds": sum(distinct),
         "worst_odds": sum(distinct[-4:]),
         "best_odds": sum(distinct[:4]),
-        "odd_junctions": sum(odds >= _ODD for odds in distinct),
-        "very_odd_junctions": sum(odds >= _VERY_ODD for odds in distinct),
-        "usual_junctions": sum(odds <= _USUAL for odds in every) / len(every),
+        "odd_junctions": len(distinct) - bisect_left(distinct, _ODD),
+        "very_odd_junctions": len(distinct) - bisect_left(distinct, _VERY_ODD),
+        "usual_junctions": bisect_right(sorted(every), _USUAL) / len(every),
     }
 
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 from operator import eq, sub
 
 from vlm_conform.judge.garbage.pairing import stray_brackets, unclosed_quotes
+from vlm_conform.judge.garbage.repeats import nearness
 from vlm_conform.judge.garbage.runs import short_runs
 
 # About what a model's tokens are: a change of case starts a new piece.
@@ -74,11 +75,17 @@ def _marks(passage: str, uses: Counter[str]) -> dict[str, float]:
 
 def _runs(passage: str) -> dict[str, float]:
     """Repeats that are each too short to be a flood."""
-    runs = [run for run in short_runs(passage) if not run.unit.isspace()]
+    every = list(short_runs(passage))
+    runs = [run for run in every if not run.unit.isspace()]
+    shares = [nearness(passage, run) for run in every]
     is_stuck = bool(runs) and runs[-1].end >= len(passage.rstrip())
     return {
         "in_runs": sum(run.length for run in runs) / len(passage),
         "last_run": runs[-1].copies if is_stuck else 0,
+        "nearest_flood": max(shares, default=0),
+        "near_floods": sum(shares),
+        "run_sorts": len({frozenset(run.unit) for run in every}),
+        "trailing_blanks": len(passage) - len(passage.rstrip()),
     }
 
 
@@ -88,5 +95,7 @@ def _digits(passage: str) -> dict[str, float]:
     digits = "".join(numbers)
     return {
         "longest_number": max(map(len, numbers), default=0),
+        "number_lengths": len(set(map(len, numbers))),
+        "varied_numbers": (len(set(numbers)) + 1) / (len(numbers) + 1),
         "varied_digits": (len(set(pairwise(digits))) + 1) / (min(len(digits), 40) or 1),
     }

@@ -15,9 +15,9 @@ WINDOW = 260
 SHORTEST, _SHORTEST_ENDING = 30, 45
 _FEWEST_ASCII, _FEWEST_PARTICLES = 8, 12
 # Soup seldom ends by itself, so an ending that the token cap has cut needs the lowest score.
-_SCORE_IF_CUT, _SCORE_IF_FINISHED = -1.0, 0.5
+_SCORE_IF_CUT, _SCORE_IF_FINISHED, _SCORE_IF_LIKE_PROSE = -0.5, 0.8, 1.5
 # A collapse lasts to the end. A long answer has many windows, each a chance to err.
-_SCORE_ELSEWHERE, _LONG_ANSWER = 2.5, 3 * WINDOW
+_SCORE_ELSEWHERE, _LONG_ANSWER = 2.8, 3 * WINDOW
 
 # The share of function words in prose lies between these.
 _PROSE_FILLER, _DENSE_FILLER = 0.26, 0.72
@@ -46,7 +46,7 @@ _SPACELESS_TEXT = re.compile("[\u3040-\u30ff\u3400-\u9fff，。、 ]{18,}")
 _SPACELESS_CLAUSE = re.compile(r"\w{4}[，。、]")
 _SPACELESS_PAUSE = re.compile("[，。、 ]")
 # Well-formed prose has none of these.
-_LONG_NUMBER = re.compile(r"[0-9]{16}")
+_LONG_NUMBER = re.compile(r"[0-9][0-9.]{15}")
 _SUSPECT = re.compile(
     r"[A-Z!-/:-@\ufffd](?:(?<=[a-z]{3}[A-Z])|(?<= [,.;])|(?<=[!-/:-@]{6})|(?<=\ufffd)"
     r"|(?<= (?:the|and)[.,])|(?<= of[.,])|(?<= a[.,])|(?<=[a-z]-)\s"
@@ -73,8 +73,10 @@ def _score_needed(passage: str, *, is_last: bool, cautious: bool) -> float | Non
     is_cut, is_like_prose = is_last and not is_finished(passage), _is_plain_prose(passage)
     if is_like_prose and (cautious or not is_cut):
         return None
-    if cautious or is_like_prose or not is_last:
+    if cautious or not is_last:
         return _SCORE_ELSEWHERE
+    if is_like_prose:
+        return _SCORE_IF_LIKE_PROSE
     return _SCORE_IF_CUT if is_cut else _SCORE_IF_FINISHED
 
 
