@@ -24,6 +24,8 @@ ANSWERS_A_SECOND = 2000
 LINEAR_SLACK = 2.5
 # Shorter times are mostly noise.
 SHORTEST_SECONDS = 0.05
+# A shared machine only ever adds time, so the fastest pass counts.
+PASSES = 20
 BLOCK = 100_000
 # Where a token cap might end an answer, in characters.
 CUTS = (50, 70, 100, 140, 190, 260)
@@ -95,7 +97,7 @@ def _answers(folder: Path) -> list[str]:
 def speed(megabytes: float, folder: Path | None) -> bool:
     rows = [row for path in sorted(CORPORA.glob("model-*.jsonl")) for row in _corpus(path)]
     answers = _answers(folder) if folder else [r["text"] for r in rows if r["label"] == "healthy"]
-    rate = len(answers) / min(_seconds(answers) for _ in range(4))
+    rate = len(answers) / min(_seconds(answers) for _ in range(PASSES))
     mean = sum(map(len, answers)) / len(answers)
     print(f"{rate:,.0f} answers a second ({len(answers)} answers of {mean:.0f} characters)")
     met, size = rate >= ANSWERS_A_SECOND, int(megabytes * 10**6)
@@ -129,6 +131,10 @@ def accuracy(folder: Path | None) -> None:
             print(f"{path.name} with caution: flagged {_flagged(distinct, cautious=True)}")
         if len(distinct) < len(rows):
             print(f"{path.name} with its repeats: flagged {_flagged(rows)}")
+    aside = [row for path in CORPORA.glob("model-aside*") for row in _corpus(path)]
+    distinct = [row for row in aside if "repeat" not in row]
+    print(f"all outputs kept aside: flagged {_flagged(distinct)}")
+    print(f"all outputs kept aside, with caution: flagged {_flagged(distinct, cautious=True)}")
     if folder:
         answers = _answers(folder)
         flagged = sum(bool(find_garbage(answer)) for answer in answers)

@@ -28,6 +28,7 @@ def messages(text):
         ("(1984)\n\n" * 8, "repeats 8 times"),
         (START + " ".join([SENTENCE] * 3), "loops 3 times"),
         ("It is red.\n" + "\n".join([SENTENCE] * 4)[:-1], "loops 4 times"),
+        ("The objects are:" + "\n- Lantern" * 5, "loops 5 times"),
         (START + "</end_of_turn>", "leaked"),
     ],
 )
@@ -44,6 +45,7 @@ def test_a_run_on_is_named(text, message):
         "Das sind 1.000.000.000.000.000.000.000.000 Sterne, also eine Quadrillion.",
         START.strip() + " " * 22,
         START + "A poster on it reads: " + " ".join([SENTENCE] * 3),
+        "The boxes are ticked as follows:" + "\n- Yes" * 6,
         "The element closes with </end_of_day> on line 4.",
         "The molecule is C[C@@H]1CC(=O)N(C#N)/C=C\\[O-].[K+]",
         "=($A$1+B2)*(C3-D4)/E5^2%+(F6&G7)",

@@ -29,6 +29,7 @@ TAG = Limits(5, 6, 8)
 WORDS = Limits(5, 8, 11)
 SYLLABLES = Limits(6, 10, 18)  # Songs have up to sixteen "na", and pages are spaced with <br>.
 LISTED_WORDS = Limits(7, 12, 24)  # A column may say "Yes" for a while.
+BULLETED_WORDS = Limits(5, 5, 12)  # A list names each thing once.
 DIGIT = Limits(14, 15, 40)
 DIGITS = Limits(7, 8, 20)
 ROUND_NUMBER = Limits(28, 28, 128)  # A googol has 100 zeros, and fractions recur.
@@ -79,6 +80,8 @@ _UNIT_STARTS = tuple(
     map(re.compile, (r"(?<=\n)\S|(?<=[.!?] )\S|(?<=。).", r"[<\[{]", r"(?<=[\s，])\w"))
 )
 _ANNOUNCED = re.compile('[:："“«「]')
+# Shorter words, such as "Yes" and "False", are a column's values.
+_BULLETED_WORD = re.compile(r"\n *[-*•] .*[^\W\d_]{6}")
 _ONE_CELL = re.compile(r"[^\s,;|]+")
 _UNCLOSED_BRACKET = re.compile(r"[\[{(][^\]})]*$")
 
@@ -178,6 +181,8 @@ def _token_limits(text: str, run: Run, before: str) -> Limits:
             return CELL if _has_twin(text, run) or before.endswith(",") else NUMBERS
         return ROW if has_lines and len(unit) > 4 and not unit.isascii() else PICTOGRAPH
     if not is_phrase(unit):
+        if _BULLETED_WORD.search(ring):
+            return BULLETED_WORDS
         return LISTED_WORDS if has_lines or "," in unit else WORDS
     return _phrase_limits(text, run)
 

@@ -10,6 +10,7 @@ from vlm_conform.judge.garbage.runs import Run, long_runs, short_runs
 
 # Data is healthy with only a bracket or a label around it.
 _BOUNDED = (allowances.CELL, allowances.ROW, allowances.COLUMN, allowances.ROUND_NUMBER)
+_ROWS = (allowances.ROW, allowances.BULLETED_WORDS)
 
 # A run is alone if it takes up this share of the answer.
 _ALONE_SHARE = 0.85
@@ -32,7 +33,7 @@ def find_repeats(text: str, prompt: str) -> Iterator[Garbage]:
         limits = allowances.limits_for(text, run)
         limit = _limit(text, run, limits, body_end)
         if run.copies >= limit and not _was_asked_for(text, run, prompt):
-            yield _describe(run, is_row=limits is allowances.ROW)
+            yield _describe(run, is_row=limits in _ROWS)
         elif limits in (
             allowances.WORDS,
             allowances.SYLLABLES,

@@ -15,7 +15,7 @@ WINDOW = 260
 SHORTEST, _SHORTEST_ENDING = 30, 45
 _FEWEST_ASCII, _FEWEST_PARTICLES = 8, 12
 # Soup seldom ends by itself, so an ending that the token cap has cut needs the lowest score.
-_SCORE_IF_CUT, _SCORE_IF_FINISHED, _SCORE_IF_LIKE_PROSE = -0.5, 0.8, 1.5
+_SCORE_IF_CUT, _SCORE_IF_FINISHED, _SCORE_IF_LIKE_PROSE = 0.0, 0.8, 1.5
 # A collapse lasts to the end. A long answer has many windows, each a chance to err.
 _SCORE_ELSEWHERE, _LONG_ANSWER = 2.8, 3 * WINDOW
 
