@@ -102,6 +102,20 @@ def test_soup_in_a_batch_is_not_put_down_to_the_picture(together, cause):
     assert likely_causes(failure(Kind.GARBAGE, exchanges=[sent]), "image")[0] == cause
 
 
+@pytest.mark.parametrize(
+    ("pattern", "cause"), [("soup", "batch-derails-the-model"), ("flood", "batch-cross-talk")]
+)
+def test_garbage_in_a_batch_has_one_suspect_to_try_alone(pattern, cause):
+    answer = Answer(text="by of of their-ant", marks=[Span(0, 18, pattern)])
+    case = failure(
+        Kind.GARBAGE, exchanges=[failed_exchange("case", together=True, answers=[answer])]
+    )
+
+    found = [suspect.signature for suspect in suspects(clues_of(case, case.exchanges))]
+
+    assert [one.id for one in found if one.experiment == "one-at-a-time"] == [cause]
+
+
 def test_an_unknown_crash_and_a_mere_guess_get_no_diagnosis():
     cases = [failure(Kind.CRASH, "Killed"), failure(Kind.HTTP_ERROR, "oops", case_id="cache/own")]
 

@@ -195,7 +195,9 @@ signatures:
   - id: batch-cross-talk
     when:
       - {kinds: wrong-image, sent: together}
-      - {kinds: [misread, garbage], sent: together, guess: true}
+      - {kinds: misread, sent: together, guess: true}
+      # Soup is left to batch-derails-the-model.
+      - {kinds: garbage, sent: together, garbage: [flood, loop, leak, empty], guess: true}
     experiment: one-at-a-time
     cause: Requests in one batch are not kept apart, so their images mix.
     remedy: Serve one request at a time until the encoder masks each image from the others.
