@@ -53,7 +53,7 @@ def find_character_soup(text: str, prompt: str) -> Iterator[Garbage]:
         return
     yield from _clusters(text, prompt, _MOJIBAKE, _MISREAD_SEQUENCES, "mojibake")
     yield from _clusters(text, prompt, _PRIVATE_USE, 1, "private-use characters")
-    for left, right in windows(0, len(text), _WINDOW):
+    for left, right in windows(0, len(text), _WINDOW) if _BEYOND_LATIN.search(text) else ():
         passage = text[left:right]
         if not _BEYOND_LATIN.search(passage) or passage in prompt:
             continue

@@ -35,7 +35,7 @@ _FENCED = re.compile(r"^[ \t]*```[\w+#-]*[ \t\r]*$.*?(?:```|\Z)", re.MULTILINE |
 _FINISHED = re.compile(r"[\w)•][.!?:。][\"”')*]*\s*$")
 _LINE = re.compile(r"[^\n]+")
 # A drawing's line is indented or spaced out, and has no words.
-_DRAWING = re.compile(r"(?=.*[^\w\s])(?=.*(?:  |[_/\\|]{2}))(?!.*[^\W\d_]{4}).{1,120}$")
+_DRAWING = re.compile(r"(?!.*?[^\W\d_]{4})(?=.*[^\w\s])(?=.*(?:  |[_/\\|]{2})).{1,120}$")
 
 
 def is_structured(line: str) -> bool:

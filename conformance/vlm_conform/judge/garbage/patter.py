@@ -64,10 +64,10 @@ def _start_of_few_pieces(text: str, end: int) -> int | None:
     start = None
     # Read backwards, ordinary text is done with after a dozen pieces.
     for count, found in enumerate(_PIECE.finditer(text[offset:end][::-1]), 1):
-        sorts.add(found[0])
-        if len(sorts) > _MOST_SORTS or len(found[0]) > _LONGEST_PIECE:
+        sorts.add(piece := found[0])
+        if len(sorts) > _MOST_SORTS or len(piece) > _LONGEST_PIECE:
             break
-        if count >= max(_FEWEST_PIECES, _USES * len(sorts)):
+        if count >= _FEWEST_PIECES and count >= _USES * len(sorts):
             start = end - found.end()
     return start
 

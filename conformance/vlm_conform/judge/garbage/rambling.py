@@ -200,7 +200,7 @@ def _is_cut_off(text: str, streak: list[_Echo]) -> bool:
 def _circling_words(text: str, start: int, end: int) -> Iterator[Garbage]:
     for left, right in windows(start, end, _WINDOW):
         passage = text[left:right]
-        terms = _UNSPACED_TERM.findall(passage)
+        terms = [] if passage.isascii() else _UNSPACED_TERM.findall(passage)
         if len(terms) < _FEWEST_WORDS:
             terms = _TERM.findall(passage.casefold())
         different = len(set(terms))

@@ -7,7 +7,11 @@ from dataclasses import dataclass
 # Short units are probed for at every few characters. A prime stride meets a unit at every phase.
 _SHORT_STRIDE = 7
 _LONGEST_SHORT_UNIT = 32
-_THRICE = re.compile(rf"(.{{1,{_LONGEST_SHORT_UNIT}}}?)\1\1", re.DOTALL)
+# The expression makes many probes in a call, which is faster. Its memory grows with their number.
+_PROBES = 64
+_THRICE = re.compile(
+    rf"(?:.{{{_SHORT_STRIDE}}}){{0,{_PROBES - 1}}}?(.{{1,{_LONGEST_SHORT_UNIT}}}?)\1\1", re.DOTALL
+)
 # Long units are found by looking for the next copy of a sample.
 _LONG_STRIDE = 23
 _SAMPLE = 33
@@ -39,13 +43,13 @@ def short_runs(text: str) -> Iterator[Run]:
     probe, size = _THRICE.match, len(text)
     while position < size:
         if found := probe(text, position):
-            run = _grow(text, position, len(found[1]), floor)
+            run = _grow(text, found.start(1), len(found[1]), floor)
             if run.length >= _SHORTEST_RUN:
                 yield run
                 floor = run.end
             position = run.end
         else:
-            position += _SHORT_STRIDE
+            position += _SHORT_STRIDE * _PROBES
 
 
 def long_runs(text: str) -> Iterator[Run]:

@@ -31,15 +31,18 @@ _CLAUSES, _CHARACTERS_A_CLAUSE = 3, 40
 # A list names each thing once. Chance repeats.
 _DISTINCT_SHARE = 0.75
 # Encoded data has this share of different pairs of characters, unless it is long.
-_VARIED_DATA, _LONG_DATA = 0.7, 64
+_VARIED_DATA, _SHORTEST_DATA, _LONG_DATA = 0.7, 24, 64
 
 # Addresses, inline code and encoded data obey no grammar.
 _VERBATIM = re.compile(r"https?://\S+|base64,\S+|(?<!\S)`[^`\n]+`")
-_ENCODED = re.compile(r"(?<![\w+/=-])(?=[^\s\d]*\d)(?!\S*[g-z][a-z]{6})[A-Za-z\d+/=_-]{24,}")
+_ENCODED = re.compile(
+    rf"(?<![\w+/=-])(?=[^\s\d]*\d)(?!\S*[g-z][a-z]{{6}})[A-Za-z\d+/=_-]{{{_SHORTEST_DATA},}}"
+)
 # Hexadecimal, or whole bytes of bits.
 _MACHINE_NUMBER = re.compile(r"(?i)(?=.*[a-fx])(?:0x)?[\da-f-]+|(?:[01]{8})+")
 # The cap may leave the "a" of "animated".
-_CUT_WORD = re.compile(r" [a-z]{1,3}\Z")
+_CUT_LETTERS = 3
+_CUT_WORD = re.compile(rf" [a-z]{{1,{_CUT_LETTERS}}}\Z")
 # A card's number in a sentence of another script gives the score nothing to go by.
 _NOT_LATIN = re.compile(r"[^ -~]+|(?<=[^ -~])\d+")
 _SPACELESS_TEXT = re.compile("[\u3040-\u30ff\u3400-\u9fff，。、 ]{18,}")
@@ -90,9 +93,15 @@ def passage_spans(text: str, spans: Iterable[tuple[int, int]]) -> Iterator[tuple
 
 def to_be_scored(passage: str) -> str | None:
     """The passage with a bullet for whatever obeys no grammar; None if too little is left."""
-    passage = _CUT_WORD.sub("", _ENCODED.sub(_hide_data, _VERBATIM.sub("•", passage)))
-    is_enough = len(passage.strip()) >= SHORTEST
-    return passage if is_enough and len(_NOT_LATIN.sub("", passage)) >= _FEWEST_ASCII else None
+    if "`" in passage or "://" in passage or "base64," in passage:
+        passage = _VERBATIM.sub("•", passage)
+    if max(map(len, passage.split()), default=0) >= _SHORTEST_DATA:
+        passage = _ENCODED.sub(_hide_data, passage)
+    if cut := _CUT_WORD.search(passage, max(0, len(passage) - _CUT_LETTERS - 1)):
+        passage = passage[: cut.start()]
+    is_plain = passage.isascii() and passage.isprintable()
+    is_latin = is_plain or len(_NOT_LATIN.sub("", passage)) >= _FEWEST_ASCII
+    return passage if is_latin and len(passage.strip()) >= SHORTEST else None
 
 
 def _hide_data(found: re.Match[str]) -> str:
@@ -145,7 +154,8 @@ def _name_soup(passage: str, limit: float) -> str | None:
     if _is_fragment_soup(passage):
         return "a soup of word fragments"
     # Chinese and Japanese sentences take English terms in with no space, as soup does.
-    if len(_SPACELESS_CLAUSE.findall(passage)) >= _clauses_of_prose(passage):
+    clauses = 0 if passage.isascii() else len(_SPACELESS_CLAUSE.findall(passage))
+    if clauses >= _clauses_of_prose(passage):
         return None
     scored = to_be_scored(passage)
     if scored and soup_score(scored, limit) > limit:
