@@ -14,7 +14,7 @@ CAUGHT = {"model-1": 144, "model-2": 115, "model-3": 106, "model-4": 95, "model-
 CAUGHT |= {"model-6": 168, "model-7": 173, "model-8": 314, "model-9": 243, "model-10": 244}
 CAUGHT |= {"model-11": 3115, "model-12": 465, "model-13": 581, "written-garbage": 86}
 CAUGHT |= {"model-aside": 974, "model-aside-500m": 458, "model-aside-smolvlm2": 505}
-# The healthy texts that are flagged today. A change should not add to their sum.
+# The healthy texts that are flagged today. A change should not add to them.
 FALSE_ALARMS = {"written-runs": 3, "written-aside": 4, "written-endings": 1}
 FALSE_ALARMS |= {"written-lookalikes": 1, "model-aside": 1}
 

@@ -43,15 +43,12 @@ def detect(text: str, prompt: str, *, cautious: bool = False) -> list[Garbage]:
         find_patter(text, prose, prompt),
         find_echoes(text, prose, prompt),
     ):
-        if joined := _joined(detected):
-            found += [new for new in joined if not any(_covers(old, new) for old in found)]
+        found += [new for new in _joined(detected) if not any(_covers(old, new) for old in found)]
     return sorted(found, key=lambda garbage: (garbage.start, garbage.end))
 
 
 def _without(spans: Iterable[tuple[int, int]], found: list[Garbage]) -> list[tuple[int, int]]:
     """A loop that is already reported must not be taken for soup as well."""
-    if not found:
-        return [(start, end) for start, end in spans if start < end]
     holes = sorted((garbage.start, garbage.end) for garbage in found)
     left = []
     for start, end in spans:
