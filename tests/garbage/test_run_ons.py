@@ -25,7 +25,7 @@ def messages(text):
         ("The answer is 31.40.40.6.6.6.6.6\nDone.", "a dotted number runs on"),
         ("                   !            ", "hardly anything but blanks"),
         (START.strip() + "\xa0" * 30, "repeats 30 times"),
-        ("(1984)\n\n" * 8, "repeats 8 times"),
+        ("(1984)\n\n" * 8, "loops 8 times"),
         (START + " ".join([SENTENCE] * 3), "loops 3 times"),
         ("It is red.\n" + "\n".join([SENTENCE] * 4)[:-1], "loops 4 times"),
         ("The objects are:" + "\n- Lantern" * 5, "loops 5 times"),

@@ -10,7 +10,7 @@ from vlm_conform.judge.garbage.runs import Run, long_runs, short_runs
 
 # Data is healthy with only a bracket or a label around it.
 _BOUNDED = (allowances.CELL, allowances.ROW, allowances.COLUMN, allowances.ROUND_NUMBER)
-_ROWS = (allowances.ROW, allowances.BULLETED_WORDS)
+_ROWS = (allowances.ROW, allowances.COLUMN, allowances.BULLETED_WORDS)
 
 # A run is alone if it takes up this share of the answer.
 _ALONE_SHARE = 0.85
